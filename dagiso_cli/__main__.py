@@ -1,0 +1,3 @@
+from dagiso_cli.commands.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The ideals of a model, and the Macaulay2 process that computes them."""

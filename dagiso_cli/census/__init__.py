@@ -1,0 +1,1 @@
+"""Generating, counting and grouping classes of models."""

@@ -1,0 +1,1 @@
+"""Deciding whether two DAGs are the same model up to relabelling."""

@@ -1,0 +1,1 @@
+"""DAGs, their CPDAGs and their independence statements."""

@@ -1,0 +1,1 @@
+"""Graphs and data from users' files."""

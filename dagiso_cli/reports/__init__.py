@@ -1,0 +1,1 @@
+"""Results as text, JSON, LaTeX, drawings and the HTML atlas."""

@@ -1,0 +1,41 @@
+"""Users' names and statements as plain text and as JSON."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from dagiso_cli.models.independence import Independence
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a name cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def node_text(name: str) -> str:
+    """A name as it is if it is one word, and else quoted as in an arrow literal."""
+    if name.replace("_", "a").replace(".", "a").isalnum():
+        return name
+    quoted = json.dumps(name, ensure_ascii=False)
+    return quoted if quoted.isprintable() else json.dumps(name)
+
+
+def nodes_text(nodes: Sequence[str], positions: Iterable[int]) -> str:
+    return ", ".join(node_text(nodes[v]) for v in positions)
+
+
+def independence_text(nodes: Sequence[str], statement: Independence) -> str:
+    """`a ⊥ c | b`"""
+    a, b, given = (nodes_text(nodes, part) for part in statement)
+    return f"{a} ⊥ {b} | {given}" if given else f"{a} ⊥ {b}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 node`, `2 nodes`"""
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def json_line(record: object) -> str:
+    """One line of ASCII, which is safe in any terminal and locale."""
+    return json.dumps(record, allow_nan=False)

@@ -1,0 +1,1 @@
+"""Jinja templates of the Macaulay2 programs that dagiso runs."""

@@ -1,0 +1,31 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of corpus files, which is not part of the repository."""
+    if not os.environ.get("DAGISO_SHARED"):
+        pytest.skip("DAGISO_SHARED does not name the corpus")
+    return Path(os.environ["DAGISO_SHARED"])
+
+
+@pytest.fixture(scope="session")
+def dagiso():
+    """Run the real program: `dagiso("iso", g, h, input=...)` gives a CompletedProcess of text."""
+
+    def run(*arguments, input="", timeout=120, **options):
+        command = [sys.executable, "-m", "dagiso_cli", *map(str, arguments)]
+        return subprocess.run(
+            command, input=input, capture_output=True, encoding="utf-8", timeout=timeout, **options
+        )
+
+    return run
