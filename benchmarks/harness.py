@@ -1,0 +1,80 @@
+"""Timing whole processes, making seeded inputs and printing tables."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dagiso_cli.models.dag import Dag
+
+DAGISO = str(Path(sys.executable).with_name("dagiso"))
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    status: int | None
+    """None if the run was stopped at its time limit."""
+    output: bytes
+
+
+def timed(command: Sequence[object], timeout: float = 600, repeat: int = 1) -> Run:
+    """The fastest of `repeat` runs of a whole process, with its output sent to a file."""
+    runs = (_once([str(word) for word in command], timeout) for _ in range(repeat))
+    return min(runs, key=lambda run: run.seconds)
+
+
+def _once(command: list[str], timeout: float) -> Run:
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL, process_group=0
+        )
+        alarm = threading.Timer(timeout, os.killpg, (process.pid, signal.SIGKILL))
+        alarm.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        alarm.cancel()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        return Run(
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss / 1024,
+            None if seconds >= timeout else process.returncode,
+            output.read(),
+        )
+
+
+def random_dag(rng: random.Random, n: int, edges: int) -> Dag:
+    """Uniform edges along a random order."""
+    order = rng.sample(range(n), n)
+    arcs: set[tuple[int, int]] = set()
+    while len(arcs) < edges:
+        u, v = sorted(rng.sample(range(n), 2))
+        arcs.add((order[u], order[v]))
+    return Dag.from_arcs(n, arcs)
+
+
+def write_graph(path: Path, dag: Dag) -> Path:
+    path.write_text(json.dumps({"nodes": dag.nodes, "edges": dag.edges}))
+    return path
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A Markdown table, each row printed as soon as it is measured."""
+    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        print(
+            "| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row) + " |", flush=True
+        )
+    print()
