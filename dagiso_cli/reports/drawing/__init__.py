@@ -1,0 +1,1 @@
+"""Graphs as pictures: `layout` places them, and `svg`, `tikz` and `atlas` write them."""

@@ -1,0 +1,85 @@
+"""What there is to draw: DAGs, latent DAGs and CPDAGs as one kind of mixed graph."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+from dagiso_cli.models.cpdag import Cpdag
+from dagiso_cli.models.dag import Dag, reachable
+from dagiso_cli.models.latent import LatentDag
+
+Drawable: TypeAlias = Dag | LatentDag | Cpdag
+
+
+class Kind(IntEnum):
+    UNDIRECTED = 0
+    DIRECTED = 1
+    BIDIRECTED = 2
+
+
+class Link(NamedTuple):
+    tail: int
+    head: int
+    kind: Kind
+
+
+class Diagram(NamedTuple):
+    nodes: tuple[str, ...]
+    links: list[Link]
+    hidden: frozenset[str] = frozenset()
+
+
+def diagram(graph: Drawable) -> Diagram:
+    if isinstance(graph, Dag):
+        return Diagram(graph.nodes, _links(graph.arcs, Kind.DIRECTED))
+    if isinstance(graph, Cpdag):
+        links = _links(graph.directed, Kind.DIRECTED) + _links(graph.undirected, Kind.UNDIRECTED)
+        return Diagram(graph.nodes, links)
+    position = {name: v for v, name in enumerate(graph.dag.nodes)}
+    pairs = {tuple(sorted((position[a], position[b]))) for a, b in graph.bidirected}
+    links = _links(graph.dag.arcs, Kind.DIRECTED) + _links(sorted(pairs), Kind.BIDIRECTED)
+    return Diagram(graph.dag.nodes, links, frozenset(graph.hidden))
+
+
+def _links(pairs: Iterable[Sequence[int]], kind: Kind) -> list[Link]:
+    return [Link(u, v, kind) for u, v in pairs]
+
+
+def neighbours(n: int, edges: Iterable[Sequence[int]]) -> list[list[int]]:
+    adjacent: list[list[int]] = [[] for _ in range(n)]
+    for edge in edges:
+        adjacent[edge[0]].append(edge[1])
+        adjacent[edge[1]].append(edge[0])
+    return adjacent
+
+
+def distances(adjacent: Sequence[Sequence[int]], start: int) -> dict[int, int]:
+    """The distance to each node that `start` reaches, in breadth-first order."""
+    distance = {start: 0}
+    queue = [start]
+    for v in queue:
+        for w in adjacent[v]:
+            if w not in distance:
+                distance[w] = distance[v] + 1
+                queue.append(w)
+    return distance
+
+
+def centres(adjacent: Sequence[Sequence[int]], start: int) -> list[int]:
+    """The one or two middle nodes of a long path in the component of `start`: in a tree, its centre."""
+    from_one = distances(adjacent, next(reversed(distances(adjacent, start))))
+    other, length = next(reversed(from_one.items()))
+    from_other = distances(adjacent, other)
+    return [v for v, d in from_one.items() if d + from_other[v] == length and abs(2 * d - length) <= 1]
+
+
+def components(n: int, links: Sequence[Link]) -> Iterator[tuple[list[int], list[Link]]]:
+    """Each connected component: its nodes, and its links on positions among those nodes."""
+    adjacent = neighbours(n, links)
+    seen: set[int] = set()
+    for start in range(n):
+        if start not in seen:
+            members = sorted(reachable(adjacent, [start]))
+            seen.update(members)
+            local = {v: i for i, v in enumerate(members)}
+            yield members, [Link(local[u], local[v], kind) for u, v, kind in links if u in local]

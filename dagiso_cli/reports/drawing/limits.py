@@ -1,0 +1,32 @@
+"""How much is drawn. Past these limits nobody could read the result, and it would take minutes."""
+
+from collections.abc import Sequence
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.models.dag import Dag
+
+MAX_DRAWN_CLASSES = 10_000
+MAX_DRAWN_NODES = 2_000
+MAX_DRAWN_EDGES = 5_000
+MAX_EDGE_SPAN = 50_000
+"""The layers that the edges of a connected graph descend, summed. The work of a layout follows it."""
+MAX_SHEET_EDGES = 200_000
+MAX_SHEET_NODES = 120_000
+
+
+def check_size(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"too large to draw: {count:,} {what}, and the limit is {limit:,}; "
+            "draw a part, or use --format json"
+        )
+
+
+def check_sheet(dags: Sequence[Dag]) -> None:
+    """Refuse a sheet before any of it is laid out."""
+    check_size(len(dags), MAX_DRAWN_CLASSES, "classes")
+    nodes, edges = [len(dag.nodes) for dag in dags], [len(dag.arcs) for dag in dags]
+    check_size(max(nodes, default=0), MAX_DRAWN_NODES, "nodes in one graph")
+    check_size(max(edges, default=0), MAX_DRAWN_EDGES, "edges in one graph")
+    check_size(sum(nodes), MAX_SHEET_NODES, "nodes in all")
+    check_size(sum(edges), MAX_SHEET_EDGES, "edges in all")

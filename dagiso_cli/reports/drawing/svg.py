@@ -1,0 +1,148 @@
+"""SVG. It has no style sheet, marker or id, so it looks the same in any editor and inside any page."""
+
+from collections.abc import Sequence
+from html import escape
+from math import ceil, sqrt
+
+from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.reports.drawing.diagram import Drawable, Kind
+from dagiso_cli.reports.drawing.geometry import unit
+from dagiso_cli.reports.drawing.labels import FONT_SIZE, LINE_HEIGHT
+from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, layout
+from dagiso_cli.reports.drawing.limits import check_sheet
+from dagiso_cli.reports.drawing.packing import cell_widths, shelved
+
+_INK = "#1a1a1a"
+_STYLE = (
+    f'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}" text-anchor="middle" '
+    f'fill="{_INK}" stroke-width="1.1"'
+)
+_MARGIN = 12 + 12j
+_CELL_GAP = 30
+_CAPTION = 22
+_ARROW_LENGTH = 8.5
+
+
+def svg_graph(graph: Drawable) -> str:
+    """One graph as an SVG file."""
+    picture = layout(graph)
+    return _document(picture.size, [_placed(picture, 0j)])
+
+
+def svg_sheet(classes: Sequence[ModelClass]) -> str:
+    """The CPDAGs of `classes`, numbered from 1, as an SVG file. Each has its id as a tooltip."""
+    check_sheet([model.dag for model in classes])
+    pictures = [layout(model.cpdag) for model in classes]
+    widths = cell_widths([picture.size for picture in pictures])
+    cells = [complex(width, picture.size.imag + _CAPTION) for width, picture in zip(widths, pictures)]
+    columns = min(ceil(sqrt(len(cells))), 8)
+    corners, size = shelved(cells, columns * (min(widths, default=0) + _CELL_GAP) - _CELL_GAP, _CELL_GAP)
+    # The cells of a row are centred on one line, and their captions share a baseline.
+    middles = [round((corner + cell / 2).imag) for corner, cell in zip(corners, cells)]
+    baseline: dict[int, float] = {}
+    for middle, corner, cell in zip(middles, corners, cells):
+        baseline[middle] = max(baseline.get(middle, 0), (corner + cell).imag)
+    groups = []
+    for i, (model, picture, corner, cell) in enumerate(zip(classes, pictures, corners, cells)):
+        x, y = _number((corner + cell / 2).real), _number(baseline[middles[i]] - 2)
+        groups += [
+            f'<g class="model"><title>{escape(model.id)}</title>',
+            _placed(picture, corner + (cell - picture.size).real / 2),
+            f'<text x="{x}" y="{y}" font-size="12" fill="#555">({i + 1})</text></g>',
+        ]
+    return _document(size, groups)
+
+
+def svg_element(picture: Picture, description: str) -> str:
+    """A picture for use inside HTML."""
+    frame = _frame(picture.size, 2 + 2j)
+    return f'<svg role="img" aria-label="{escape(description)}" {frame}>{_shapes(picture)}</svg>'
+
+
+def _document(size: complex, body: Sequence[str]) -> str:
+    whole = size + 2 * _MARGIN
+    # The paper is painted, so that the drawing stays legible on a dark page.
+    paper = (
+        f'<rect {_xy(-_MARGIN)} width="{ceil(whole.real)}" height="{ceil(whole.imag)}" rx="6" fill="#fff"/>'
+    )
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" {_frame(size, _MARGIN)}>', paper, *body, "</svg>"]
+    )
+
+
+def _frame(size: complex, margin: complex) -> str:
+    whole = size + 2 * margin
+    width, height = ceil(round(whole.real, 1)), ceil(round(whole.imag, 1))
+    return f'width="{width}" height="{height}" viewBox="{_pair(-margin)} {width} {height}" {_STYLE}'
+
+
+def _placed(picture: Picture, corner: complex) -> str:
+    return f'<g transform="translate({_pair(corner)})">\n{_shapes(picture)}\n</g>'
+
+
+def _shapes(picture: Picture) -> str:
+    lines = [f'<g fill="none" stroke="{_INK}">']
+    heads = []
+    for stroke in picture.strokes:
+        path, arrowheads = _edge(picture, stroke)
+        lines.append(path)
+        heads += arrowheads
+    lines += [*map(_outline, picture.nodes), "</g>"]
+    if heads:
+        lines.append(f'<path d="{"".join(heads)}"/>')
+    return "\n".join(lines + [_label(node) for node in picture.nodes])
+
+
+def _edge(picture: Picture, stroke: Stroke) -> tuple[str, list[str]]:
+    """The element of the line, and the path data of its arrowheads."""
+    (u, v, kind), bends = stroke
+    tail, head = picture.nodes[u], picture.nodes[v]
+    ends, arrowheads = [], []
+    for node, towards, pointed in (
+        (tail, bends[0].corner if bends else head.centre, kind == Kind.BIDIRECTED),
+        (head, bends[-1].corner if bends else tail.centre, kind != Kind.UNDIRECTED),
+    ):
+        back = unit(towards - node.centre)
+        end = node.centre + node.box.border(back)
+        if pointed:
+            tip, arrow = end + 0.5 * back, _ARROW_LENGTH * back
+            end = tip + 0.75 * arrow
+            points = tip, tip + arrow * (1 + 0.38j), end, tip + arrow * (1 - 0.38j)
+            arrowheads.append(f"M{' '.join(map(_pair, points))}Z")
+        ends.append(_pair(end))
+    curves = "".join(f"L{_pair(b.entry)}Q{_pair(b.corner)} {_pair(b.exit)}" for b in bends)
+    dashes = ' stroke-dasharray="4 3"' if kind == Kind.BIDIRECTED else ""
+    return f'<path d="M{ends[0]}{curves}L{ends[1]}"{dashes}/>', arrowheads
+
+
+def _outline(node: Node) -> str:
+    paint = ' fill="#e6e6e6" stroke-dasharray="3 2"' if node.hidden else ""
+    width, height, radius = node.box
+    if node.box.is_circle:
+        return (
+            f'<circle cx="{_number(node.centre.real)}" cy="{_number(node.centre.imag)}" r="{radius}"{paint}/>'
+        )
+    corner = node.centre - complex(width, height)
+    return f'<rect {_xy(corner)} width="{2 * width:g}" height="{2 * height:g}" rx="{radius}"{paint}/>'
+
+
+def _label(node: Node) -> str:
+    first = node.centre + 1j * (0.35 * FONT_SIZE - LINE_HEIGHT * (len(node.lines) - 1) / 2)
+    text, *more = (escape(line, quote=False) for line in node.lines)
+    for i, line in enumerate(more, 1):
+        text += f"<tspan {_xy(first + 1j * i * LINE_HEIGHT)}>{line}</tspan>"
+    spaces = ' xml:space="preserve"' if " " in "".join(node.lines) else ""
+    return f"<text {_xy(first)}{spaces}>{text}</text>"
+
+
+def _xy(point: complex) -> str:
+    return f'x="{_number(point.real)}" y="{_number(point.imag)}"'
+
+
+def _pair(point: complex) -> str:
+    return f"{_number(point.real)} {_number(point.imag)}"
+
+
+def _number(value: float) -> str:
+    # The nudge keeps halves, which are common, from rounding by their last bit, and zero from a sign.
+    return f"{value + 1e-6:.1f}".removesuffix(".0")
