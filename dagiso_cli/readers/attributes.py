@@ -1,0 +1,124 @@
+"""What attributes say about nodes and edges, in the formats that have no syntax for marks."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, edge_mark, excerpt
+
+Attributes = Mapping[str, str]
+"""Keys are in lower case."""
+
+MARK_KEYS = ("type", "edge_type", "edgetype", "edge type", "kind", "mark", "edge", "e", "arrow", "direction",
+             "interaction", "relation")  # fmt: skip
+_WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->"}
+_ARROW = re.compile(r"[<o@]-+[>o@]?|-+[->o@]")
+_NO = ("false", "0", "0.0", "no", "n", "f", "", "nan", "na", "none")
+_SERIAL_ID = re.compile(r"(?:(?:n|node)_?)?\d+(?:::n\d+)*")
+
+
+def is_true(value: str) -> bool:
+    return value.strip().lower() not in _NO
+
+
+def spelled_mark(value: str) -> str | None:
+    """The mark that a value such as `<->` or `undirected` spells, if any."""
+    value = value.strip().lower()
+    return arrow_mark(value) if _ARROW.fullmatch(value) else _WORDS.get(value.replace("i-d", "id"))
+
+
+def attribute_mark(attributes: Attributes, mark: str) -> str:
+    """An edge's mark, which is `mark` unless its attributes say otherwise."""
+    if not attributes:
+        return mark
+    for key in MARK_KEYS:
+        # `type=directed` must not undo what the syntax says, such as dir=back.
+        if (
+            key in attributes
+            and (spelled := spelled_mark(attributes[key]))
+            and (spelled, mark) != ("->", "<-")
+        ):
+            return spelled
+    # The R package causaleffect describes each half of a bidirected edge as U.
+    if is_true(attributes.get("bidirected", "")) or attributes.get("description") == "U":
+        return "<->"
+    if is_true(attributes.get("undirected", "")):
+        return "--"
+    if attributes.get("directed"):
+        return "->" if is_true(attributes["directed"]) else "--"
+    return mark
+
+
+def drawn_mark(source: str, target: str, line: int) -> str:
+    """The mark of an edge drawn with these two arrowheads, by their Graphviz or yEd names."""
+    return edge_mark(_drawn_end(source, line), _drawn_end(target, line))
+
+
+def _drawn_end(shape: str, line: int) -> str:
+    shape = shape.lower()
+    if shape == "none":
+        return "tail"
+    if re.search("dot|circle", shape):
+        return "circle"
+    if re.search("normal|vee|open|empty|standard|delta|plain|concave|convex|short|arrow", shape):
+        return "head"
+    raise LineError(line, f"an edge ends in {excerpt(shape)}, which is neither an arrowhead nor a tail")
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    """Whether a node's attributes mark it as not observed."""
+    return bool(attributes) and (
+        any(is_true(attributes.get(key, "")) for key in ("latent", "hidden", "unobserved"))
+        or attributes.get("observed", "").lower() in ("no", "false", "0")
+        or any(
+            attributes.get(key, "").lower() in ("latent", "hidden", "unobserved")
+            for key in ("type", "kind", "role", "node_type", "nodetype")
+        )
+    )
+
+
+class Node(NamedTuple):
+    id: str
+    attributes: Attributes
+    line: int = 0
+
+
+class Link(NamedTuple):
+    source: str
+    mark: str
+    target: str
+    line: int = 0
+
+
+def named_graph(nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequence[str]) -> MarkedGraph:
+    """The graph on the nodes' names. Ids that only count the nodes give way to the first key in use."""
+    names: dict[str, str] = {}
+    for node in nodes:
+        if node.id in names:
+            raise LineError(node.line, f"node {node.id} is declared twice")
+        names[node.id] = node.id
+    if all(map(_SERIAL_ID.fullmatch, names)):
+        for key in name_keys:
+            if any(node.attributes.get(key) for node in nodes):
+                names = _names_from(nodes, key)
+                break
+    graph = MarkedGraph(list(names.values()))
+    graph.hidden = {names[node.id]: node.line for node in nodes if is_hidden(node.attributes)}
+    for source, mark, target, line in links:
+        for end in source, target:
+            if end not in names:
+                raise LineError(line, f"node {end} is in an edge but not among the nodes")
+        graph.add_edge(names[source], mark, names[target], line)
+    return graph
+
+
+def _names_from(nodes: Sequence[Node], key: str) -> dict[str, str]:
+    ids: dict[str, str] = {}
+    for node in nodes:
+        name = node.attributes.get(key) or node.id
+        if name in ids:
+            raise LineError(
+                node.line, f"nodes {ids[name]} and {node.id} are both called {name}; give each its own {key}"
+            )
+        ids[name] = node.id
+    return {node_id: name for name, node_id in ids.items()}

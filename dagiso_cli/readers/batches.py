@@ -1,0 +1,108 @@
+"""Many graphs from one source: one on each line, or else one in the whole file."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.models.dag import Dag
+from dagiso_cli.readers import digraph6, formats, json_graph, literal, model_string
+from dagiso_cli.readers.graphs import Document, Source, open_document, placed, read_document
+from dagiso_cli.readers.marked import MarkedGraph
+from dagiso_cli.readers.validation import to_dag
+
+_LINE = re.compile(r"[^\s].*")
+_SAMPLE = 20
+
+
+def read_graphs(
+    source: Source,
+    file_format: str | None = None,
+    *,
+    transpose: bool = False,
+    pdag: bool = False,
+    note: Callable[[str], None] | None = None,
+) -> Iterator[tuple[str, Dag | InputError]]:
+    """Each graph with its place, `file` or `file:line`. A bad one comes as its error, and reading goes on.
+
+    >>> [(place, len(dag.nodes)) for place, dag in read_graphs("1->2->3->4, 2->4")]
+    [('1->2->3->4, 2->4', 4)]
+    """
+    try:
+        document = open_document(source, file_format, transpose, pdag)
+        if not _has_a_graph_per_line(document, chosen=bool(file_format) or source == "-"):
+            yield document.place, read_document(document, to_dag, note)
+            return
+    except InputError as error:
+        yield str(source), error
+        return
+    prefix = "stdin" if source == "-" else document.place
+    for number, line in _lines(document.text):
+        result: Dag | InputError
+        try:
+            graph = _parse_line(line)
+            graph.pdag |= pdag
+            result = to_dag(graph)
+        except InputError as error:
+            result = placed(error, document.place, number)
+        yield f"{prefix}:{number}", result
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, with their numbers."""
+    number, counted = 1, 0
+    for match in _LINE.finditer(text):
+        number += text.count("\n", counted, match.start())
+        counted = match.end()
+        if match[0][0] != "#":
+            yield number, match[0].rstrip()
+
+
+def _parse_line(line: str) -> MarkedGraph:
+    if line[0] == "{":
+        return json_graph.parse(line)
+    if line[0] == "&":
+        return digraph6.parse(line)
+    if ("{" in line or "[" in line or line[0] == ">") and (found := formats.format_by_opening(line)):
+        return formats.parse_as(found, line)
+    if line[0] == "[":
+        return model_string.parse(line)
+    if not (formats.has_arrow(line) or "," in line or line[0] == '"'):
+        raise InputError("not a graph; expected JSON, digraph6, a model string or a literal such as a->b")
+    return literal.parse(line)
+
+
+def _is_whole_graph(line: str) -> bool:
+    if line[0] == "{":
+        return json_graph.is_one_value(line) and any(key in line for key in ('"nodes"', '"edges"', '"arcs"'))
+    found = formats.format_by_opening(line)
+    if found == "json":
+        return line.startswith("[[") and json_graph.is_one_value(line)
+    return found in ("d6", "modelstring") or (found in ("dagitty", "dot") and line.endswith("}"))
+
+
+def _has_a_graph_per_line(document: Document, chosen: bool) -> bool:
+    """Judged on several lines, so that a bad first line does not spoil the rest."""
+    lines = [line for _, line in islice(_lines(document.text), _SAMPLE)]
+    if len(lines) < 2:
+        return False
+    match document.file_format:
+        case "d6":
+            return True
+        case "modelstring":
+            return not model_string.is_wrapped(document.text)
+        case "literal":
+            if all(line.endswith((",", ";")) for line in lines[:-1]):
+                return False
+            if not chosen and all(len(re.findall("<?-+>|<-+|--+|[→←↔]", line)) < 2 for line in lines):
+                if not any("," in line for line in lines):
+                    raise InputError(
+                        f"{document.place}: each line may be an edge or a whole graph; end the lines with"
+                        " commas for one graph, or add --from literal for many"
+                    )
+            return True
+        case "json":
+            return any(map(_is_whole_graph, lines)) and not json_graph.is_one_value(document.text)
+        case "dagitty" | "dot" | "csv":
+            return any(map(_is_whole_graph, lines))
+    return False

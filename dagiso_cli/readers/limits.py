@@ -1,0 +1,17 @@
+"""How large a graph file may be. Each limit is far above real files, and bounds time or memory."""
+
+from dagiso_cli.errors import InputError
+
+MAX_BYTES = 128 << 20
+"""Of one file, after decompression."""
+MAX_NODES = 1_000_000
+MAX_EDGES = 2_000_000
+MAX_DEPTH = 100
+"""Of nested brackets or elements."""
+MAX_ITEMS = 10_000_000
+"""Of table cells, JSON values, XML elements or tokens in one graph."""
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"more than {limit:,} {what}, which is the most that dagiso reads")

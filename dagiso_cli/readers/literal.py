@@ -1,0 +1,93 @@
+"""Arrow literals, such as `a -> b <- c, "blood pressure" -- d, e`."""
+
+import json
+import re
+from functools import lru_cache
+
+from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
+
+# A quoted name is matched only to keep the split out of it. An open quote takes the rest of the line.
+_BETWEEN_NAMES = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?|<-++>?|(?<!-)-++>|--++|[→←↔,;\n])')
+_UNICODE_ARROWS = {"→": "->", "←": "<-", "↔": "<->"}
+_SEPARATORS = (",", ";", "\n")
+_NEEDS_QUOTES = re.compile(r"""[<>{}=|@–—⇒⟶“”‘’\t]|(?:^|\ )[-~#]+(?:\ |$)|^['#]""")
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_EXAMPLE = "write a graph as 'a->b<-c, d'"
+
+
+def parse(text: str) -> MarkedGraph:
+    if "#" in text:
+        text = _COMMENT.sub("", text)
+    if len(text) > MAX_ITEMS:
+        check_limit(sum(map(text.count, '",;\n-→←↔')), MAX_ITEMS, "names and arrows")
+    graph = MarkedGraph()
+    nodes: dict[str, None] = {}
+    spaced: dict[str, int] = {}
+    parts = _BETWEEN_NAMES.split(text + "\n")
+    # A literal of one line needs no line number.
+    line = int("\n" in text.strip())
+    previous = mark = quoted = ""
+    for bare, token in zip(parts[::2], parts[1::2]):
+        name = bare.strip()
+        if token[0] == '"' or quoted:
+            if name or (quoted and token[0] == '"'):
+                raise LineError(line, f"expected an arrow or a comma beside {excerpt(quoted or token)}")
+            if not quoted:
+                quoted = token
+                continue
+            name, quoted = _unquoted(quoted, line), ""
+        elif name and not name.isalnum():
+            _check_bare(name, mark, token, line)
+            if " " in name:
+                spaced.setdefault(name, line)
+        if name:
+            nodes[name] = None
+            if mark:
+                graph.add_edge(previous, mark, name, line)
+        elif mark or token not in _SEPARATORS:
+            place = f"after {previous} {mark}" if mark else f"before {token[:5]}"
+            raise LineError(line, f"a node is missing {place}; {_EXAMPLE}")
+        previous, mark = name, _mark(token)
+        if line and token == "\n":
+            line += 1
+    for name, line in spaced.items():
+        if not nodes.keys().isdisjoint(name.split()):
+            raise _one_name_or_two(name, line)
+    graph.nodes = list(nodes)
+    return graph
+
+
+@lru_cache(maxsize=32)
+def _mark(token: str) -> str:
+    return "" if token in _SEPARATORS else _UNICODE_ARROWS.get(token) or arrow_mark(token)
+
+
+def _unquoted(token: str, line: int) -> str:
+    try:
+        name: str = json.loads(token, strict=False)
+    except ValueError:
+        name = ""
+    if not name:
+        raise LineError(line, f"{excerpt(token)} is not a name; close the quote, and write \\\\ for \\")
+    return name
+
+
+def _check_bare(name: str, mark_before: str, token_after: str, line: int) -> None:
+    """Refuse an unquoted name that is more likely a slip, or another tool's arrow."""
+    words = name.split()
+    if len(words) > 1 and (
+        "o-o" in words or (words[0] == "o" and mark_before) or (words[-1] == "o" and token_after[0] == "-")
+    ):
+        drawn = f"{mark_before}{name}{token_after.strip(',;')}".strip()
+        raise LineError(line, f"{excerpt(drawn)} has a circle mark; replace it by a tail or an arrowhead")
+    if _NEEDS_QUOTES.search(name):
+        raise LineError(line, f"cannot read {excerpt(name)}; {_EXAMPLE}, with odd names in double quotes")
+    if len(words) > 1 and mark_before and _mark(token_after):
+        raise _one_name_or_two(name, line)
+
+
+def _one_name_or_two(name: str, line: int) -> LineError:
+    return LineError(
+        line, f"{excerpt(name)} may be one name or several; put it in double quotes, or add a comma"
+    )

@@ -1,0 +1,67 @@
+"""What every format's parser returns: a graph as its file has it, with all its marks and unchecked."""
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.models.dag import Edge
+from dagiso_cli.readers.limits import MAX_EDGES, check_limit
+
+
+class LineError(InputError):
+    """A fault on one line of the text. Line 0 stands for a place that is not known."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class MarkedGraph:
+    """Nodes and edges by name. Whatever a command may have to refuse is kept with its line."""
+
+    __slots__ = ("bidirected", "directed", "hidden", "nodes", "notes", "pdag", "undirected")
+
+    def __init__(self, nodes: list[str] | None = None, directed: list[Edge] | None = None) -> None:
+        self.nodes = nodes
+        """The declared nodes, or None if the edges declare them."""
+        self.directed = directed or []
+        self.undirected: dict[Edge, int] = {}
+        self.bidirected: dict[Edge, int] = {}
+        self.hidden: dict[str, int] = {}
+        self.pdag = False
+        """Whether the format writes an undirected edge as two opposite arrows."""
+        self.notes: list[str] = []
+        """Choices made in reading, which the user should hear of."""
+
+    def add_edge(self, left: str, mark: str, right: str, line: int = 0) -> None:
+        """Add an edge marked `->`, `<-`, `--` or `<->`. Any other mark has a circle, and is refused."""
+        if mark == "->":
+            self.directed.append((left, right))
+        elif mark == "<-":
+            self.directed.append((right, left))
+        elif mark == "--":
+            self.undirected.setdefault((left, right), line)
+        elif mark == "<->":
+            self.bidirected.setdefault((left, right), line)
+        else:
+            raise LineError(
+                line,
+                f"{left} {mark} {right} has a circle mark; a PAG stands for many models,"
+                " so replace each circle by a tail or an arrowhead",
+            )
+        check_limit(len(self.directed) + len(self.undirected) + len(self.bidirected), MAX_EDGES, "edges")
+
+
+def edge_mark(left: str, right: str) -> str:
+    """The mark of an edge whose two ends are each `tail`, `head` or `circle`."""
+    mark = {"tail": "", "head": "<", "circle": "o"}[left] + "-"
+    mark += {"tail": "", "head": ">", "circle": "o"}[right]
+    return {"-": "--", "o-": "o--", "-o": "--o"}.get(mark, mark)
+
+
+def arrow_mark(arrow: str) -> str:
+    """The mark of an arrow drawn in ASCII at any length, such as `-->`, `<--`, `o->` or dagitty's `@-@`."""
+    ends = {"<": "head", ">": "head", "o": "circle", "@": "circle", "-": "tail"}
+    return edge_mark(ends[arrow[0]], ends[arrow[-1]])
+
+
+def excerpt(text: str) -> str:
+    """The start of some text, quoted for a message."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,0 +1,51 @@
+"""bnlearn's model strings, such as `[a][c][b|a:c]`."""
+
+import re
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.readers.limits import MAX_EDGES, MAX_NODES, check_limit
+from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
+
+_FAMILY = re.compile(r"\[([^\[\]|\n]*+)(?:\|([^\[\]|\n]*+))?\]")
+_FAMILIES = re.compile(r"(?:\s*+\[[^\[\]|\n]*+(?:\|[^\[\]|\n]*+)?\])*+\s*+")
+# Comments, and what R's console puts around a string.
+_WRAPPING = re.compile(r"""^[ \t]*+(?:#.*|(?:\[1\] ++)?["'])|(?<=\])["']""", re.MULTILINE)
+
+
+def parse(text: str) -> MarkedGraph:
+    check_limit(text.count("["), MAX_NODES, "nodes")
+    check_limit(text.count(":"), MAX_EDGES, "edges")
+    if not _FAMILIES.fullmatch(text):
+        text = _WRAPPING.sub("", text)
+        good = _FAMILIES.match(text)
+        assert good
+        if rest := text[good.end() :]:
+            line = text.count("\n", 0, good.end()) + 1
+            raise LineError(line, f"expected [node] or [node|parent:parent], not {excerpt(rest)}")
+    families = _FAMILY.findall(text)
+    nodes = [child.strip() for child, _ in families]
+    if "\n" in text.strip() and len(set(nodes)) < len(nodes):
+        raise InputError("a node is declared twice; if each line is a graph, use `dagiso classify`")
+    edges = [
+        (parent.strip(), child)
+        for child, (_, parents) in zip(nodes, families)
+        if parents
+        for parent in parents.split(":")
+    ]
+    return MarkedGraph(nodes, edges)
+
+
+def is_wrapped(text: str) -> bool:
+    """Whether the lines are one string broken up: no node comes twice, and a line needs another's nodes."""
+    declared: set[str] = set()
+    leans = False
+    for line in re.finditer(".+", text):
+        families = _FAMILY.findall(line[0])
+        children = {child for child, _ in families}
+        if not declared.isdisjoint(children):
+            return False
+        declared |= children
+        leans = leans or any(
+            parents and not children.issuperset(parents.split(":")) for _, parents in families
+        )
+    return leans
