@@ -1,0 +1,46 @@
+"""The paper's test over GF(p), made practical: pruned by invariants, and confirmed exactly."""
+
+from collections import Counter
+from math import factorial, prod
+from random import Random
+
+from dagiso_cli.isomorphism.relabelling import Relabelling, carries, inverse
+from dagiso_cli.isomorphism.search import placements
+from dagiso_cli.models.cpdag import Cpdag, cpdag
+from dagiso_cli.models.dag import Dag
+from dagiso_cli.models.labelling import as_digraph
+from dagiso_cli.models.points import DEFAULT_PRIME, covariance_point
+from dagiso_cli.models.refinement import refined_colours
+
+_MAX_NODES = 64
+_MAX_CANDIDATES = factorial(7)
+_MAX_OPERATIONS = 100_000
+
+
+def random_relabelling(g: Dag, h: Dag, prime: int = DEFAULT_PRIME, seed: int = 0) -> Relabelling | None:
+    """The first relabelling, in a fixed order, that makes G equivalent to H.
+
+    A point of G's model satisfies H's relations under every such relabelling, so the search loses none,
+    and each survivor is checked on the CPDAGs. The seed and the prime change only the time taken.
+    """
+    first, second = cpdag(g), cpdag(h)
+    ours, theirs = _colours(first), _colours(second)
+    if len(g.arcs) != len(h.arcs) or sorted(ours) != sorted(theirs):
+        return None
+    candidates = [[v for v, colour in enumerate(ours) if colour == wanted] for wanted in theirs]
+    survivors = map(inverse, placements(covariance_point(g, prime, Random(seed)), h, candidates, prime))
+    return next((image for image in survivors if carries(image, first, second)), None)
+
+
+def is_quick(dag: Dag) -> bool:
+    """Whether the search is sure to be short. It looks at the graph alone, so no seed can sway it."""
+    if len(dag.nodes) > _MAX_NODES:
+        return False
+    sizes = [len(dag.parents[v]) for v in dag.order]
+    operations = sum((rank - k) * (k + 1) ** 3 for rank, k in enumerate(sizes))
+    candidates = prod(map(factorial, Counter(_colours(cpdag(dag))).values()))
+    return operations <= _MAX_OPERATIONS and candidates <= _MAX_CANDIDATES
+
+
+def _colours(graph: Cpdag) -> list[int]:
+    return refined_colours(len(graph.nodes), as_digraph(graph))

@@ -1,0 +1,38 @@
+"""Backtracking over the relabellings that put a matrix on the variety of a DAG's imposed relations."""
+
+from collections.abc import Iterator, Sequence
+
+from dagiso_cli.models.dag import Dag
+from dagiso_cli.models.points import Matrix, minor
+
+
+def placements(
+    sigma: Matrix, dag: Dag, candidates: Sequence[Sequence[int]], prime: int
+) -> Iterator[tuple[int, ...]]:
+    """Each way to give every node v a row of `sigma` among `candidates[v]` so that I_G vanishes.
+
+    Nodes are placed in topological order, so a node's relations are checked as soon as it is placed.
+    """
+    row_of = [-1] * len(dag.nodes)
+    placed: list[int] = []
+
+    def fitting_rows(v: int) -> Iterator[int]:
+        given = [row_of[parent] for parent in dag.parents[v]]
+        others = [row for row in placed if row not in given]
+        for row in candidates[v]:
+            if row not in placed and not any(minor(sigma, (row, *given), (j, *given), prime) for j in others):
+                yield row
+
+    stack = [fitting_rows(dag.order[0])]
+    while stack:
+        del placed[len(stack) - 1 :]
+        row = next(stack[-1], None)
+        if row is None:
+            stack.pop()
+            continue
+        row_of[dag.order[len(placed)]] = row
+        placed.append(row)
+        if len(placed) == len(row_of):
+            yield tuple(row_of)
+        else:
+            stack.append(fitting_rows(dag.order[len(placed)]))

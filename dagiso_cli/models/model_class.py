@@ -1,0 +1,50 @@
+"""What is known of a DAG's model, each fact computed when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from dagiso_cli.models.canonical import model_id
+from dagiso_cli.models.cpdag import Cpdag, cpdag
+from dagiso_cli.models.dag import Dag, DagLike, as_dag
+from dagiso_cli.models.labelling import as_digraph, count_symmetries
+from dagiso_cli.models.members import count_members
+
+
+@dataclass(frozen=True, init=False)
+class ModelClass:
+    """An isomorphism class of models, given by one of its DAGs. To compare classes, compare their `id`.
+
+    >>> model = ModelClass(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
+    >>> model.dimension, model.equivalent_dags, model.symmetries
+    (8, 8, 2)
+    """
+
+    dag: Dag
+
+    def __init__(self, dag: DagLike) -> None:
+        vars(self)["dag"] = as_dag(dag)
+
+    @cached_property
+    def cpdag(self) -> Cpdag:
+        """The edges that every equivalent DAG directs alike, and the rest."""
+        return cpdag(self.dag)
+
+    @cached_property
+    def id(self) -> str:
+        """Equal for two DAGs exactly when they are isomorphic."""
+        return model_id(self.dag)
+
+    @property
+    def dimension(self) -> int:
+        """n + |E|"""
+        return self.dag.dimension
+
+    @cached_property
+    def equivalent_dags(self) -> int:
+        """The number of DAGs with the same model and labels, this one included."""
+        return count_members(self.cpdag)
+
+    @cached_property
+    def symmetries(self) -> int:
+        """The number of relabellings that leave the model as it is, the identity included."""
+        return count_symmetries(len(self.dag.nodes), as_digraph(self.cpdag))
