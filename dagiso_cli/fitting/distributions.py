@@ -1,0 +1,112 @@
+"""Tail probabilities of the test statistics, with a small relative error even in the far tail.
+
+Only numpy is used: scipy lacks the first of these laws, and importing it takes longer than a small fit.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.polynomial.legendre import leggauss
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Complexes: TypeAlias = NDArray[Any]
+
+# log Γ(z) - log Γ(z + 1/2) + log(z)/2 in odd powers of 1/z, highest first; exact in doubles from |z| = 14.
+_STIRLING = (-691 / 180224, 31 / 18432, -17 / 14336, 1 / 640, -1 / 192, 1 / 8)
+_SHIFT = 16
+
+# A hyperbola that leans left by less than π/4, so that both e^(sx) and a Gaussian peak decay along it.
+_STEP = 1 / 32
+_ANGLES = np.pi / 8 + 1j * np.arange(0, 8, _STEP)
+_CONTOUR = np.sin(np.pi / 8) - np.sin(_ANGLES.conj())
+_TANGENT = 1j * np.cos(_ANGLES.conj())
+
+_ABSCISSAE, _WEIGHTS = leggauss(32)
+
+
+def deviance_tail(deviance: float, samples: int, in_degrees: Sequence[int]) -> float:
+    """P(D ≥ deviance) under a DAG model with these in-degrees, for `samples` Gaussian rows.
+
+    exp(-D/n) is a product of independent Beta((n - 2 - j)/2, 1/2) variables: a node with k parents and
+    r predecessors gives one for each j from k to r - 1. Equivalent DAGs have the same in-degrees.
+    """
+    p = len(in_degrees)
+    counts = np.cumsum(np.bincount(in_degrees, minlength=p) - 1)
+    (j,) = np.nonzero(counts)
+    if not len(j):
+        return 1.0
+    shapes = (samples - 2 - j) / 2
+    at_zero = _log_gamma_ratio(shapes + 0j)
+
+    def log_laplace(s: Complexes) -> Complexes:
+        logs: Complexes = ((_log_gamma_ratio(shapes + s[:, None]) - at_zero) * counts[j]).sum(axis=1)
+        return logs
+
+    return _invert(log_laplace, shapes.min(), deviance / samples)
+
+
+def chi_square_tail(statistic: float, df: int) -> float:
+    """P(χ² ≥ statistic)."""
+    return _invert(lambda s: -df / 2 * np.log(1 + 2 * s), 0.5, statistic) if df else 1.0
+
+
+def log_correlation_tail(drop: Floats, df: int) -> Floats:
+    """log P(|R| ≥ r) for a null partial correlation R, where drop = -log(1 - r²): the two-sided t-test."""
+    # 1 - R² is Beta(a, 1/2). In v = sqrt(-log(1 - R²)) its density is smooth and falls like exp(-a v²).
+    a = df / 2
+    start = np.sqrt(drop)[:, None]
+    half = 18 / a / (np.sqrt(start**2 + 36 / a) + start)
+    step = half * (_ABSCISSAE + 1)
+    v = start + step
+    integral = (half * np.exp(-a * step * (start + v)) * v / np.sqrt(-np.expm1(-v * v))) @ _WEIGHTS
+    log_beta = _log_gamma_ratio(np.array([a + 0j])).real + math.log(math.pi) / 2
+    logs: Floats = np.minimum(np.log(2 * integral) - a * drop - log_beta, 0)
+    return logs
+
+
+def _log_gamma_ratio(z: Complexes) -> Complexes:
+    """A logarithm of Γ(z)/Γ(z + 1/2) for |arg z| ≤ 5π/8, free of the cancellation of two log Γ."""
+    recurrence = np.prod([1 + 0.5 / (z + k) for k in range(_SHIFT)], axis=0)
+    z = z + _SHIFT
+    ratio: Complexes = np.log(recurrence / np.sqrt(z)) + np.polyval(_STIRLING, 1 / z**2) / z
+    return ratio
+
+
+def _invert(log_laplace: Callable[[Complexes], Complexes], pole: float, x: float) -> float:
+    """P(X ≥ x) for X > 0, given log E exp(-sX), whose singularities are real and at most -pole.
+
+    Bromwich's integral by the trapezoid rule, through the saddle point, where nothing cancels.
+    """
+    if x * pole < 1e-40:
+        return 1.0
+
+    def exponent(s: Complexes) -> Complexes:
+        return s * x + log_laplace(s) - np.log(s)
+
+    # Left of the pole at 0 the integral is minus the upper tail, and right of it the lower tail.
+    # The smaller of the two has the lower saddle.
+    left = _minimum(exponent, lambda t: -pole / (1 + np.exp(t)))
+    right = _minimum(exponent, lambda t: (1 + np.exp(t)) / x)
+    height, saddle = min(left, right)
+    widths = abs(saddle) * 2.0 ** -np.arange(0, 32, 0.5)
+    width = widths[np.argmax(exponent(saddle + 1j * widths).real > height - 0.5)]
+    terms = (np.exp(exponent(saddle + width * _CONTOUR) - height) * _TANGENT).imag
+    tail = math.exp(height + math.log(abs(terms.sum() - terms[0] / 2) * width * _STEP / math.pi))
+    return tail if saddle < 0 else 1 - tail
+
+
+def _minimum(
+    exponent: Callable[[Complexes], Complexes], point: Callable[[Floats], Floats]
+) -> tuple[float, float]:
+    """The least value of a convex function along `point(t)`, and the point that has it."""
+    centre, radius = 0.0, 24.0
+    for _ in range(8):
+        grid = centre + radius * np.linspace(-1, 1, 9)
+        points = point(grid)
+        values = exponent(points + 0j).real
+        best = values.argmin()
+        centre, radius = grid[best], radius / 4
+    return float(values[best]), float(points[best])

@@ -1,0 +1,75 @@
+"""Data for a graph's nodes from a file: observations, or a covariance matrix."""
+
+import os
+import sys
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.fitting.sample import Sample, check_node_count
+from dagiso_cli.models.dag import DagLike, as_dag
+from dagiso_cli.readers.data_matrix import looks_like_matrix, most_matrix_rows, read_matrix, stated_samples
+from dagiso_cli.readers.data_rows import read_rows
+from dagiso_cli.readers.data_table import find_table
+
+_MARKS = {None: None, "point": ".", "comma": ","}
+
+
+def read_data(
+    source: str | os.PathLike[str],
+    graph: DagLike,
+    *,
+    samples: int | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    drop_incomplete: bool = False,
+) -> Sample:
+    """Read the columns named like the graph's nodes from a file, or `-` for standard input, for `fit`.
+
+    The file has a row per observation or, with `samples`, the covariance or correlation matrix of that
+    many rows. Tetrad's covariance files state their own. `decimal` settles numbers such as 1,234.
+
+    >>> from dagiso_cli.models.dag import Dag
+    >>> g = Dag([("1", "2"), ("2", "3"), ("3", "4"), ("2", "4")])
+    >>> read_data("examples/example2.csv", g).size
+    200
+    """
+    nodes = as_dag(graph).nodes
+    check_node_count(len(nodes))
+    if decimal not in _MARKS:
+        raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
+    name = "standard input" if source == "-" else os.fspath(source)
+    try:
+        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(f"{name}: cannot read the data: {error.strerror}") from None
+    try:
+        return _parse(content, nodes, samples, _MARKS[decimal], drop_incomplete)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _parse(
+    content: bytes, nodes: Sequence[str], samples: int | None, mark: str | None, drop_incomplete: bool
+) -> Sample:
+    table = find_table(content, nodes)
+    filled = (row for row in table.rows() if not row.is_empty)
+    head = list(islice(filled, most_matrix_rows(table) + 1))
+    if samples is None and not looks_like_matrix(table, head):
+        return read_rows(table, head, nodes, mark, drop_incomplete)
+    if len(head) > most_matrix_rows(table):
+        raise InputError("too many rows for a covariance matrix; for observations, leave out --samples")
+    stated = stated_samples(table, head)
+    if samples is None:
+        samples = stated
+    if samples is None:
+        raise InputError(
+            "this is a covariance or correlation matrix, not observations; "
+            "give the number of rows behind it with --samples N"
+        )
+    if stated not in (None, samples):
+        raise InputError(
+            f"the file states {stated} samples, and --samples says {samples}; remove one of them"
+        )
+    return read_matrix(table, head, nodes, samples, mark)
