@@ -1,0 +1,98 @@
+"""Classes of models as text, JSON and digraph6."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from dagiso_cli.models.dag import Dag
+from dagiso_cli.models.digraph6 import encode, encode_matrices
+from dagiso_cli.reports.text import counted, json_line, node_text, printable
+
+if TYPE_CHECKING:
+    from dagiso_cli.algebra.ideal import Ideal
+    from dagiso_cli.census.batch import Batch
+    from dagiso_cli.census.family import Family
+    from dagiso_cli.census.grouping import Group
+    from dagiso_cli.census.run import Progress
+
+
+def batch_text(output_format: str, batch: Batch, ideals: Iterator[Ideal] | None) -> str:
+    """The lines of some classes of a census."""
+    if output_format == "d6":
+        return encode_matrices(batch.adjacency)
+    from dagiso_cli.models.canonical import model_id
+
+    return "".join(
+        _class_text(output_format, model_id(dag), dag, ideals and next(ideals), symmetries=symmetries) + "\n"
+        for dag, symmetries in zip(batch.dags(), batch.symmetries.tolist())
+    )
+
+
+def group_text(output_format: str, group: Group[str], ideal: Ideal | None) -> str:
+    """One class of the user's graphs."""
+    if output_format == "d6":
+        return encode(group.representative)
+    return _class_text(output_format, group.id, group.representative, ideal, members=group.members)
+
+
+def progress_text(progress: Progress, units: int, classes: int) -> str:
+    return f"{progress.classes:,} of {classes:,} classes, unit {progress.units:,} of {units:,}"
+
+
+def check_text(family: Family, classes: int, labelled_models: int) -> str:
+    """What the enumeration found, beside what the formulas give."""
+    return (
+        f"{family}: {counted(classes, 'class', 'classes')} enumerated, {family.classes} by formula; "
+        f"sum of n!/|Aut| = {labelled_models}, labelled models by formula = {family.labelled_models}"
+    )
+
+
+def arrow_literal(dag: Dag) -> str:
+    """The DAG as paths that run down and then up, such as `1->2->4<-3, 5`."""
+    names = list(map(node_text, dag.nodes))
+    children = [dict.fromkeys(below) for below in dag.children]
+    parents = [dict.fromkeys(above) for above in dag.parents]
+    paths = []
+    for start in dag.order:
+        if not (dag.parents[start] or dag.children[start]):
+            paths.append(names[start])
+        while children[start]:
+            v, path = start, [names[start]]
+            for arrow, forward, backward in ("->", children, parents), ("<-", parents, children):
+                while forward[v]:
+                    u, v = v, next(iter(forward[v]))
+                    del forward[u][v], backward[v][u]
+                    path += arrow, names[v]
+            paths.append("".join(path))
+    return ", ".join(paths)
+
+
+def _class_text(
+    output_format: str,
+    class_id: str,
+    dag: Dag,
+    ideal: Ideal | None,
+    symmetries: int | None = None,
+    members: Sequence[str] = (),
+) -> str:
+    if output_format == "json":
+        record: dict[str, object] = {"id": class_id, "nodes": dag.nodes, "edges": dag.edges}
+        record |= {"members": members} if members else {"symmetries": str(symmetries)}
+        if ideal:
+            record |= {
+                "generators": ideal.generators,
+                "complete": ideal.complete,
+                "dimension": ideal.dimension,
+            }
+        return json_line(record)
+    lines = [f"{class_id}  {arrow_literal(dag)}"]
+    if members:
+        lines += f"  {counted(len(members), 'member')}", *(f"    {printable(name)}" for name in members)
+    if ideal:
+        from dagiso_cli.reports.polynomials import text_writer
+
+        partial = "" if ideal.complete else ", not proved to be all"
+        lines.append(f"  dimension {ideal.dimension}, {counted(len(ideal.generators), 'generator')}{partial}")
+        lines += (f"    {text}" for text in map(text_writer(ideal.nodes), ideal.generators))
+    return "\n".join(lines)
