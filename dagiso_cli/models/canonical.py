@@ -5,16 +5,20 @@ in both directions, and number its nodes from 0 in canonical order. Up to 16 nod
 2^(N i + j) over the arcs i -> j, in hexadecimal. Above, it is the SHA-256 of the sorted lines `i j`.
 """
 
+import re
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.models.bliss import bliss_order, bliss_version
 from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Arc, DagLike, as_dag
+from dagiso_cli.models.dag import Arc, Dag, DagLike, as_dag
+from dagiso_cli.models.extension import consistent_extension
 from dagiso_cli.models.labelling import as_digraph, canonical_order, renumbered
 
 PREFIX = "m1"
-_MAX_DECODABLE = 16
+MAX_DECODABLE = 16
 _VERIFIED_BUILDS = frozenset({"f27309d3"})
 """Fingerprints of the builds of BLISS under which the golden ids hold."""
 
@@ -22,18 +26,42 @@ _VERIFIED_BUILDS = frozenset({"f27309d3"})
 def model_id(graph: DagLike) -> str:
     """A string that is equal for two DAGs exactly when they are isomorphic as models.
 
-    >>> from dagiso_cli.models.dag import Dag
     >>> model_id(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
     'm1-4-7ac8'
     """
     dag = as_dag(graph)
     n, arcs = len(dag.nodes), as_digraph(cpdag(dag))
     order = canonical_order(n, arcs)
-    if n > _MAX_DECODABLE:
+    if n > MAX_DECODABLE:
         lines = "".join([f"{tail} {head}\n" for tail, head in renumbered(arcs, order)])
         return f"{id_prefix()}-{n}-{sha256(lines.encode()).hexdigest()}"
     place = sorted(range(n), key=order.__getitem__)
     return f"{id_prefix()}-{n}-{sum([1 << n * place[tail] + place[head] for tail, head in arcs]):x}"
+
+
+def dag_from_id(identifier: str) -> Dag:
+    """A DAG on the nodes 1 to n in the class that an id names, for n up to 16.
+
+    Decoding does not use BLISS, so `model_id(dag_from_id(old))` migrates an id from any build.
+
+    >>> dag_from_id("m1-3-24").edges
+    (('1', '3'), ('2', '3'))
+    """
+    match = re.fullmatch(PREFIX + "(?:x[0-9a-f]{8})?-([1-9][0-9]{0,9})-([0-9a-f]{1,64})", identifier.strip())
+    if not match:
+        raise InputError(f"{identifier[:100]}: not a model id, which looks like m1-4-7ac8")
+    n, bits = int(match[1]), int(match[2], 16)
+    if n > MAX_DECODABLE:
+        raise InputError(
+            f"{match[0]}: an id of over {MAX_DECODABLE} nodes is a digest; give the graph itself"
+        )
+    arcs = {divmod(bit, n) for bit in range(n * n) if bits >> bit & 1}
+    with suppress(InputError):
+        directed = Dag.from_arcs(n, [(u, v) for u, v in arcs if (v, u) not in arcs])
+        dag = consistent_extension(directed, sorted((u, v) for u, v in arcs if u < v and (v, u) in arcs))
+        if not bits >> n * n and set(as_digraph(cpdag(dag))) == arcs:
+            return dag
+    raise InputError(f"{match[0]}: this id encodes no CPDAG; check that it was copied whole")
 
 
 @cache
