@@ -95,7 +95,10 @@ def _own_labels(data: Any) -> list[Any] | None:
 
 def _numbers(node: str, column: Any) -> Floats:
     """One column as floats, with NaN for None and for masked values."""
-    array = np.asarray(column)
+    try:
+        array = np.asarray(column)
+    except ValueError:  # Some entries are themselves sequences.
+        array = np.asarray(column, dtype=object)
     if array.ndim != 1:
         raise InputError(f"column {node} must be a sequence with one number per row")
     if array.dtype.kind not in "biuf":

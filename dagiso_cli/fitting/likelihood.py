@@ -68,7 +68,7 @@ def fit(
     >>> r = [[1, 0.5, 0.3, 0.4], [0.5, 1, 0.5, 0.6], [0.3, 0.5, 1, 0.6], [0.4, 0.6, 0.6, 1]]
     >>> result = fit(g, r, samples=100)
     >>> round(result.deviance, 3), result.df, round(result.p_value, 3), result.rejected
-    (1.442, 2, 0.5, False)
+    (2.108, 2, 0.364, False)
     >>> result.tests[0][:3]
     ('1', '4', ('2', '3'))
     """
@@ -158,6 +158,6 @@ def _independence_tests(regressions: list[_Regression], samples: int) -> tuple[I
     p_values = np.exp(log_p[order])
     holm = np.maximum.accumulate(p_values * np.arange(len(rows), 0, -1)).clip(max=1)
     return tuple(
-        IndependenceTest(*rows[i], p, adjusted)
+        IndependenceTest._make((*rows[i], p, adjusted))
         for i, p, adjusted in zip(order.tolist(), p_values.tolist(), holm.tolist())
     )

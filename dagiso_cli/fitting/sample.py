@@ -53,9 +53,11 @@ def sample_of_columns(
     if (constant := np.flatnonzero(low == high)).size:
         v = constant[0]
         raise InputError(f"column {names[v]} is constant (always {low[v]:g}); leave it out of the graph")
-    # Powers of two scale exactly, and keep the squares from overflowing or vanishing.
-    _, exponents = np.frexp(np.maximum(-low, high))
-    columns *= np.ldexp(1.0, -exponents.clip(-1000))[:, None]
+    magnitudes = np.maximum(-low, high)
+    if magnitudes.max() > 1e100 or magnitudes.min() < 1e-100:
+        # Powers of two scale exactly, and keep the squares from overflowing or vanishing.
+        magnitudes, exponents = np.frexp(magnitudes)
+        np.ldexp(columns, -exponents[:, None], out=columns)
     for _ in range(2):  # The second pass removes the rounding error of a huge mean.
         columns -= columns.mean(axis=1, keepdims=True)
     gram = columns @ columns.T
@@ -64,7 +66,7 @@ def sample_of_columns(
     if root is None or _dependent(root, np.full(len(names), 1e-2 / np.sqrt(len(names)))) is not None:
         # Slower than the Gram matrix, but it does not square the condition number.
         root = np.linalg.qr(columns.T, mode="r") / norms
-    noise = _ROUNDING * np.sqrt(size) / norms
+    noise = _ROUNDING * magnitudes * np.sqrt(size) / norms
     if (culprit := _dependent(root, noise)) is not None:
         raise InputError(_describe_dependence(names, root[:culprit, :culprit], root[:culprit, culprit]))
     return Sample(tuple(names), size, root, given - size)
@@ -77,7 +79,8 @@ def sample_of_covariance(names: Sequence[str], matrix: Floats, size: int) -> Sam
     if size <= len(names):
         raise InputError(f"too few samples: {size}; {_needed(names)}")
     for i, j in np.argwhere(~np.isfinite(matrix))[:1]:
-        raise InputError(f"the covariance of {names[i]} and {names[j]} is missing or not finite; fill it in")
+        entry = f"variance of {names[i]}" if i == j else f"covariance of {names[i]} and {names[j]}"
+        raise InputError(f"the {entry} is missing or not finite; fill it in")
     for v in np.flatnonzero(matrix.diagonal() <= 0)[:1]:
         raise InputError(f"the variance of {names[v]} is {matrix[v, v]:g}; it must be positive")
     scale = np.sqrt(matrix.diagonal())

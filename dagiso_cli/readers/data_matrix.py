@@ -71,7 +71,7 @@ def read_matrix(
     for row, diagonal in zip(chosen, positions):
         # A lost or extra cell would move the row's other entries.
         end = max(i for i, cell in enumerate(row.cells) if cell.strip())
-        if end not in (diagonal, last):
+        if end != diagonal and len(row.cells) <= last:
             raise InputError(
                 f"line {row.line}: the row ends neither on the diagonal nor in the last column; "
                 "write the whole matrix or its lower triangle, with the diagonal"
@@ -103,12 +103,14 @@ def _node_rows(table: Table, rows: list[Row]) -> list[Row]:
 
 
 def _row_names(table: Table, rows: list[Row]) -> list[str] | None:
-    """The cells of a leading column, if they name every node."""
+    """The cells of a leading or last column, if they name every node."""
     keys, shift = set(_node_keys(table)), _shift(table, rows)
-    for column in range(min(min(table.used) + shift, 3)):
+    candidates = {0, 1, 2, len(table.labels) - 1 + shift} - {i + shift for i in table.used}
+    for column in sorted(candidates):
         names = name_keys(cell for (cell,) in _grid(rows, [column]))
         # Numbers may equal nodes' names by chance, but hardly the whole header.
-        header = set(name_keys(table.labels[column + 1 - shift :])) - {""}
+        header = set(name_keys(label for i, label in enumerate(table.labels, shift) if i != column))
+        header.discard("")
         if keys <= set(names) and (set(names) == header or not all(map(is_numeric, keys))):
             return names
     return None

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.fitting.columns import match_columns, name_keys
+from dagiso_cli.fitting.columns import caseless_keys, match_columns
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -76,7 +76,7 @@ class Table:
 
 def find_table(content: bytes, nodes: Sequence[str]) -> Table:
     """Locate the line that names the nodes, below any titles."""
-    wanted = set(name_keys(nodes))
+    wanted = set(caseless_keys(nodes))
     lines: list[str] = []
     header = None
     for line in islice(_lines(content), _HEADER_LINES):
@@ -123,9 +123,9 @@ class _Header(NamedTuple):
 def _as_header(lines: list[str], delimiter: str, wanted: set[str]) -> _Header:
     """The last of `lines` read as a header."""
     labels = _split(lines[-1], delimiter)
-    if lines[-1].startswith("# ") and labels[0].strip() not in wanted:  # As numpy.savetxt writes it.
+    if lines[-1].startswith("# ") and wanted.isdisjoint(caseless_keys(labels[:1])):  # numpy.savetxt
         labels = _split(lines[-1][2:], delimiter)
-    return _Header(len(wanted.intersection(name_keys(labels))), len(lines), delimiter, labels)
+    return _Header(len(wanted.intersection(caseless_keys(labels))), len(lines), delimiter, labels)
 
 
 def _header_above_numbers(lines: list[str], wanted: set[str]) -> _Header | None:

@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+DATA = Path(__file__).parents[2] / "examples" / "example2.csv"
+TRUE, FALSE = "1->2->3->4, 2->4", "1->2->3->4"
+
+
+def test_the_exit_status_is_the_verdict(dagiso):
+    kept, rejected = dagiso("fit", TRUE, DATA), dagiso("fit", FALSE, "-", input=DATA.read_text())
+    assert (kept.returncode, rejected.returncode, kept.stderr) == (0, 1, "")
+    assert kept.stdout.startswith("not rejected at level 0.05")
+    assert rejected.stdout.splitlines()[4].startswith("2 ⊥ 4 | 3 ")
+    assert dagiso("fit", TRUE, DATA, "--alpha", 0.9).returncode == 1
+
+
+def test_a_shortened_list_says_so(dagiso):
+    assert "and 2 more" in dagiso("fit", FALSE, DATA, "--top", 1).stdout
+    assert "Not shown: 2" in dagiso("fit", FALSE, DATA, "--top", 1, "--format", "latex").stdout
+    record = json.loads(dagiso("fit", FALSE, DATA, "--top", 1, "--format", "json").stdout)
+    assert (record["df"], len(record["tests"]), record["tests_omitted"], record["rejected"]) == (
+        3,
+        1,
+        2,
+        True,
+    )
+
+
+def test_rows_are_not_dropped_in_silence(dagiso):
+    text = DATA.read_text() + ",,,\n1,,2,3\n"
+    assert dagiso("fit", TRUE, "-", input=text).returncode == 2
+    done = dagiso("fit", TRUE, "-", "--drop-incomplete", input=text)
+    assert "200 rows (1 incomplete row left out)" in done.stdout
+    assert "line 202" in done.stderr
+
+
+def test_an_underflow_is_not_printed_as_zero(dagiso):
+    done = dagiso("fit", "a, b", "-", "--samples", 10**6, input="a b\n1\n.5 1")
+    assert done.stdout.startswith("rejected at level 0.05: p < 1e-300")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((TRUE, "absent.csv"), "absent.csv: cannot read"),
+        (("-", "-"), "not both"),
+        ((TRUE, DATA, "--alpha", 5), "alpha"),
+        (("1->2, 2<->3", DATA), "hidden"),
+    ],
+)
+def test_bad_input_gets_one_line(dagiso, arguments, message):
+    done = dagiso("fit", *arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert message in done.stderr
+
+
+def test_a_small_fit_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "dagiso_cli", "fit", TRUE, DATA]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.split("|")[-1].strip() for line in lines}
+    assert "numpy" in imported
+    assert not imported & {"scipy", "pyarrow", "pandas", "networkx", "rich", "pexpect", "jinja2"}
+
+
+def test_marks(dagiso, shared):
+    done = dagiso(
+        "fit", shared / "corpus/networks/marks.json", shared / "corpus/data/marks.csv", "--format", "json"
+    )
+    record = json.loads(done.stdout)
+    assert (round(record["deviance"], 4), record["df"], round(record["chi_square_p_value"], 4)) == (
+        0.8957,
+        4,
+        0.9252,
+    )
+    (test,) = [t for t in record["tests"] if {t["a"], t["b"]} == {"analysis", "mechanics"}]
+    assert (test["given"], round(test["p_value"], 6)) == (["algebra"], 0.745861)
+
+
+@pytest.mark.parametrize(
+    ("name", "graph", "samples", "r"),
+    [
+        ("cites", "PUBS, SEX", 164, 0.43),
+        ("spartina", "NH4, BUF", 45, 0.85),
+        ("lead", "piq, ciq", 221, 84.259 / np.sqrt(217.183 * 208.48)),
+    ],
+)
+def test_tetrads_own_files(dagiso, shared, name, graph, samples, r):
+    record = json.loads(
+        dagiso("fit", graph, shared / f"corpus/data/{name}.cov.txt", "--format", "json").stdout
+    )
+    t = r * np.sqrt((samples - 2) / (1 - r * r))
+    assert record["samples"] == samples
+    assert record["p_value"] == pytest.approx(2 * stats.t.sf(t, samples - 2), rel=1e-9, abs=0)
+
+
+@pytest.mark.heavy
+def test_the_t_tests_agree_with_bnlearn(dagiso):
+    tests = json.loads(dagiso("fit", FALSE, DATA, "--format", "json").stdout)["tests"]
+    script = f"d <- read.csv('{DATA}', check.names = FALSE)\n" + "".join(
+        f"cat(bnlearn::ci.test('{t['a']}', '{t['b']}', '{t['given'][0]}', data = d)$p.value, '')\n"
+        for t in tests
+    )
+    output = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True, check=True).stdout
+    assert [t["p_value"] for t in tests] == pytest.approx(list(map(float, output.split())), rel=1e-6, abs=0)
+
+
+@pytest.mark.heavy
+def test_the_latex_compiles_with_awkward_names(dagiso, tmp_path):
+    names = ["a_b", "50%", "x&y", "$z$", "#1", "\\input", *"cdefgh"]
+    (tmp_path / "g.json").write_text(json.dumps({"nodes": names, "edges": [names[:2]]}))
+    rows = np.random.default_rng(0).normal(size=(50, len(names))).cumsum(axis=1)
+    np.savetxt(tmp_path / "d.csv", rows, delimiter=",", header=",".join(names), comments="")
+    body = dagiso("fit", "g.json", "d.csv", "--format", "latex", cwd=tmp_path).stdout
+    assert body.count(r"\perp\!") == 65
+    document = rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "fit.tex").write_text(document)
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "fit.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0
+    assert b"Overfull \\vbox" not in done.stdout

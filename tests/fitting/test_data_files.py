@@ -1,0 +1,257 @@
+import re
+
+import numpy as np
+import pandas
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.models.dag import Dag
+from dagiso_cli.readers import data_rows
+from dagiso_cli.readers.data import read_data
+from dagiso_cli.readers.data_numbers import Numbers
+
+GRAPH = Dag([("a", "b"), ("b", "c")])
+X = (np.random.default_rng(1).normal(size=(40, 3)) * [1, 5000, 30]).round(2)
+S = np.cov(X.T)
+
+
+def table(header="a,b,c", row="{0},{1},{2}", values=X):
+    return header + "\n" + "".join(row.format(*x, i=i + 1) + "\n" for i, x in enumerate(values.tolist()))
+
+
+CLEAN = table()
+GERMAN = str.maketrans(".,", ",.")
+
+
+def with_line(number, line, text=CLEAN):
+    lines = text.splitlines()
+    return "\n".join([*lines[: number - 1], line, *lines[number - 1 :]]) + "\n"
+
+
+@pytest.fixture(params=["small", "bulk"])
+def read(request, tmp_path, monkeypatch):
+    """Every file is read both as a small one and as a large one."""
+    if request.param == "bulk":
+        monkeypatch.setattr(data_rows, "BULK_BYTES", 0)
+
+    def run(text, graph=GRAPH, **options):
+        (tmp_path / "d.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_data(tmp_path / "d.csv", graph, **options)
+
+    return run
+
+
+def assert_holds(sample, values=X):
+    assert sample.size == len(values)
+    assert sample.root.T @ sample.root == pytest.approx(np.corrcoef(values.T), abs=1e-12)
+
+
+TABLES = {
+    "clean": CLEAN,
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "carriage returns": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.strip(),
+    "decimal commas": table("a;b;c", "{0};{1};{2}").replace(".", ","),
+    "quoted decimal commas": re.sub(r"(\d)\.", r"\1,", table(row='"{0}","{1}","{2}"')),
+    "thousands": table(row='{0},"{1:,.2f}",{2}'),
+    "german thousands": table("a;b;c", "{0};{1:,.2f};{2}").translate(GERMAN),
+    "french": table("a;b;c", "{0};{1:_.2f};{2}").translate(str.maketrans("._-", ",\u202f−")),
+    "units": table(row="{0}%,${1},{2} €"),
+    "exponents": table(row="{0:+e},{1:E},{2:.18e}"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned": table("    a        b\t c", "{0:6} {1:10}\t{2:8} "),
+    "padded": table("a , b , c", " {0} , {1} , {2} "),
+    "other case and order": table("C,A,B", "{2},{0},{1}"),
+    "exact case first": table("A,a,b,c", "x,{0},{1},{2}"),
+    "titles": "sep=,\nMarks in a b c\nYear,2024\n\n,,\n" + CLEAN,
+    "savetxt": table("# a b c", "{0} {1} {2}"),
+    "write.csv": table('"","a","b","c"', '"{i}",{0},{1},{2}'),
+    "write.table": table('"a" "b" "c"', '"row {i}" {0} {1} {2}'),
+    "numbered rows": table(row="{i},{0},{1},{2}"),
+    "closing separators": table(row="{0},{1},{2},"),
+    "empty rows": with_line(9, "\n,,") + ",,\n\n",
+    "anything unused": table("x,a,b,x,c,", '5" nail,{0},{1},"1,234; NA\nand ""more""",{2},#REF!'),
+}
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_a_table_reads_the_same_however_it_is_saved(read, form):
+    assert_holds(read(TABLES[form]))
+
+
+@pytest.mark.parametrize("form", ["clean", "windows", "decimal commas", "tabs", "titles", "write.table"])
+def test_regular_large_tables_take_the_fast_route(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(data_rows, "BULK_BYTES", 0)
+    monkeypatch.delattr(Numbers, "values")
+    (tmp_path / "d").write_bytes(TABLES[form].encode())
+    assert_holds(read_data(tmp_path / "d", GRAPH))
+
+
+WHOLE = table("a;b;c", "{0:.0f};{1:.0f};{2:.0f}")
+BAD = {
+    "the file is empty": "\n",
+    "not UTF-8": CLEAN.encode("utf-16"),
+    "no line names the nodes": CLEAN.partition("\n")[2],
+    r"line 2: no column for c \(is cc meant for c\?\)": "Title\n" + table("a,b,cc"),
+    "line 1: no column for a, b, c;.* x, y, z": table("x,y,z"),
+    "2 columns are named b": table("a,b,c,b", "{0},{1},{2},1"),
+    "line 1 holds data": "1,2,3\n" + CLEAN,
+    "too few rows: 0": "a,b,c\n",
+    "too few rows: 3": table(values=X[:3]),
+    "line 30, column b: 'n.d.' is not a number": with_line(30, "1,n.d.,2"),
+    "line 30, column b: '1_0' is not a number": with_line(30, "1,1_0,2"),
+    r"line 30, column b: '\\x00' is not a number": with_line(30, "1,\0,2"),
+    "line 30, column a: 'a' is not a number": with_line(30, "a,b,c"),
+    "line 30, column c: the value is infinite": with_line(30, "1,2,1e999"),
+    r"line 30, column b: missing value \(incomplete rows: 1 of 41\)": with_line(30, "1,,2"),
+    "line 31, column a: missing value": with_line(5, "", with_line(30, "#N/A,1,2")),
+    "line 30: expected 3 cells like the other rows, found 2": with_line(30, "1,2"),
+    "line 30: expected 3 cells like the other rows, found 4": with_line(30, "1,234,5,6"),
+    "line 2: expected 3 cells": with_line(2, "1,2,3,"),
+    "line 2 has 6 cells, but the header has 3": CLEAN.replace(".", ","),
+    "line 2 has 4 cells, but the header has 3": table(row="{0},{1},{2},7"),
+    "line 2 has 5 cells, but the header has 4": table("a,b,c,note", "{i},{0},{1},{2},"),
+    "line 30, column b: '1,234' is ambiguous": with_line(30, '1,"1,234",2'),
+    "line 30, column b: '1.234' is ambiguous": with_line(30, "1;1.234;2", TABLES["decimal commas"]),
+    "line 30, column a: '1.000' is ambiguous": with_line(30, "1.000;1;2", WHOLE),
+    "line 30, column c: '2.5' has a decimal point": with_line(30, "1;1;2.5", TABLES["decimal commas"]),
+    "line 30, column a: '5%' is in %": with_line(30, "5%,1,2"),
+    "line 30: a quotation mark runs on": with_line(
+        30, '1,2,3,"\n4,5,6,"', table("a,b,c,note", "{0},{1},{2},x")
+    ),
+    "line 42 holds the totals": table("n,a,b,c", "{i},{0},{1},{2}", abs(X))
+    + "Summe,{},{},{}".format(*abs(X).sum(axis=0)),
+    "line 42 holds the means": table("n,a,b,c", "{i},{0},{1},{2}")
+    + "Mean,{:.1f},{:.1f},{:.1f}\nSD,1,5000,30".format(*X.mean(axis=0)),
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_a_bad_table_is_named(read, message):
+    with pytest.raises(InputError, match="d.csv: " + f"(.*: )?{message}"):
+        read(BAD[message])
+
+
+@pytest.mark.parametrize(("decimal", "value"), [("point", 1234), ("comma", 1.234)])
+def test_the_stated_mark_settles_an_ambiguous_number(read, decimal, value):
+    sample = read(WHOLE + "1;1,234;2", decimal=decimal)
+    assert_holds(sample, np.r_[np.loadtxt(WHOLE.splitlines()[1:], delimiter=";"), [[1, value, 2]]])
+
+
+def test_the_stated_mark_is_checked(read):
+    with pytest.raises(InputError, match="does not have ',' as its decimal mark"):
+        read(CLEAN, decimal="comma")
+
+
+def test_rows_that_are_left_out_are_counted(read):
+    sample = read(with_line(5, ",,", with_line(30, "1,NA,2")), drop_incomplete=True)
+    assert_holds(sample)
+    assert (sample.dropped_rows, sample.empty_lines) == (1, (5,))
+
+
+def test_a_row_of_numbers_is_not_taken_for_the_header_of_numbered_nodes(read):
+    numbered = Dag.from_arcs(3, [])
+    assert_holds(read(with_line(2, "1,2,3", table("1,2,3")), numbered), np.r_[X, [[1, 2, 3]]])
+    with pytest.raises(InputError, match="line 1: no column for 1, 2, 3"):
+        read(with_line(2, "1,2,3"), numbered)
+
+
+def test_nodes_that_differ_in_case_need_their_own_columns(read):
+    with pytest.raises(InputError, match="no column for A"):
+        read(CLEAN, Dag([("a", "A")]))
+
+
+def test_a_few_rows_of_scores_are_not_taken_for_a_matrix(read):
+    scores = np.array([[1, 2, 2], [2, 3, 1], [2, 1, 1], [3, 3, 2], [1, 3, 3]])
+    assert_holds(read(table(values=scores)), scores)
+
+
+@given(
+    st.lists(st.decimals(-(10**9), 10**9, places=3), min_size=1, max_size=5),
+    st.sampled_from(["", ",", " ", "'"]),
+    st.booleans(),
+)
+def test_a_number_is_read_rightly_or_refused(values, group, german):
+    cells = [f"{value.normalize():,f}".replace(",", group) for value in values]
+    numbers = Numbers([[cell.translate(GERMAN) if german else cell for cell in cells]], lambda *_: "here")
+    expected = [list(map(float, values))]
+    assert numbers.values(numbers.decimal_mark("," if german else ".", ";", False)).tolist() == expected
+    try:
+        assert numbers.values(numbers.decimal_mark(None, ";", False)).tolist() == expected
+    except InputError as error:
+        assert "ambiguous" in str(error)
+
+
+WIDE = pandas.DataFrame(np.c_[X[::-1, :2], X], columns=list("uvabc")).cov()
+LOWER = np.tri(5, dtype=bool)
+
+
+def triangle(separator, names=False):
+    rows = [[name] * names + list(map(str, WIDE.iloc[i, : i + 1])) for i, name in enumerate(WIDE)]
+    return "\n".join(separator.join(row) for row in [WIDE.columns, *rows])
+
+
+MATRICES = {
+    "pandas": WIDE.to_csv(),
+    "named corner": WIDE.to_csv(index_label="variable"),
+    "no corner": WIDE.to_csv(index_label=False),
+    "no row names": WIDE.to_csv(index=False),
+    "numbered rows": WIDE.reset_index(drop=True).to_csv(),
+    "other row names": WIDE.rename(index=lambda name: f"x.{name}").to_csv(index_label="variable"),
+    "row names last": WIDE.assign(name=WIDE.index).to_csv(index=False),
+    "rows reordered": WIDE.iloc[::-1].to_csv(),
+    "decimal commas": WIDE.to_csv(sep=";", decimal=","),
+    "lower, padded": WIDE.where(LOWER).to_csv(),
+    "upper, padded": WIDE.where(LOWER.T).to_csv(index=False),
+    "lower": triangle(" "),
+    "lower, named": triangle("\t", names=True),
+    "with means": WIDE.to_csv() + "Mean,1,2,3,4,5\nN,40,40,40,40,40\n",
+}
+
+
+@pytest.mark.parametrize("form", MATRICES)
+def test_a_matrix_needs_its_sample_size(read, form):
+    assert_holds(read(MATRICES[form], samples=40))
+    with pytest.raises(InputError, match="--samples N"):
+        read(MATRICES[form])
+
+
+def test_a_typing_error_does_not_turn_a_matrix_into_observations(read):
+    mistyped = WIDE.copy()
+    mistyped.loc["a", "c"] = 1.5
+    with pytest.raises(InputError, match="--samples N"):
+        read(mistyped.to_csv(index=False))
+    with pytest.raises(InputError, match="not symmetric: a and c"):
+        read(mistyped.to_csv(), samples=40)
+
+
+def test_a_matrix_of_numbered_nodes(read):
+    text = pandas.DataFrame(S, index=[1, 2, 3], columns=[1, 2, 3]).iloc[::-1].to_csv()
+    assert_holds(read(text, Dag.from_arcs(3, []), samples=40))
+
+
+@pytest.mark.parametrize("body", [triangle(" "), WIDE.to_csv(index=False, sep="\t")])
+def test_tetrad_files_state_their_sample_size(read, body):
+    assert_holds(read("/covariance\n40\n" + body))
+    assert_holds(read("40\n" + body, samples=40))
+    with pytest.raises(InputError, match="states 40 samples, and --samples says 41"):
+        read("40\n" + body, samples=41)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN, "for observations, leave out --samples"),
+        (table(values=X[:5]), "for observations, leave out --samples"),
+        ("a,b,c\n", "needs as many rows"),
+        ("a b c\n1 .5 .2\n1 .3\n1", "line 4: the row ends neither"),
+        ("a b c\n1\n.5 1\n.2 1", "line 4: the row ends neither"),
+        ("a,b,c\n1,.5,.2\n.5,1,.3,.1\n.2,.3,1", "line 3 has more cells"),
+        (WIDE.to_csv() + "b,1,1,1,1,1", "line 7: a second row for b"),
+    ],
+)
+def test_a_bad_matrix_is_named(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text, samples=40)

@@ -1,0 +1,61 @@
+import mpmath
+import numpy as np
+import pytest
+from scipy import stats
+
+from dagiso_cli.fitting.distributions import chi_square_tail, deviance_tail, log_correlation_tail
+
+TAILS = [1 - 1e-9, 0.99, 0.6, 0.5, 0.4, 0.05, 1e-6, 1e-40, 1e-280]
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 10, 4801, 2_000_000])
+def test_chi_square_agrees_with_scipy(df):
+    for tail in TAILS:
+        x = stats.chi2.isf(tail, df)
+        assert chi_square_tail(x, df) == pytest.approx(stats.chi2.sf(x, df), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("samples", [3, 4, 5, 88, 10**5, 10**12])
+def test_one_missing_edge_is_the_t_test(samples):
+    df = samples - 2
+    for t in 0, 1e-5, 0.5, 1, 2, 6, 30:
+        drop = np.log1p(t * t / df)
+        expected = pytest.approx(2 * stats.t.sf(t, df), rel=1e-9, abs=0)
+        assert np.exp(log_correlation_tail(np.array([drop]), df))[0] == expected
+        assert deviance_tail(samples * drop, samples, [0, 0]) == expected
+
+
+@pytest.mark.parametrize(("samples", "p"), [(4, 3), (11, 10), (30, 10), (61, 60), (10**6, 60)])
+def test_one_isolated_node_is_the_f_test(samples, p):
+    law = stats.beta((samples - p) / 2, (p - 1) / 2)
+    for tail in TAILS[:-1]:
+        ratio = law.ppf(tail)
+        found = deviance_tail(-samples * np.log(ratio), samples, [*range(p - 1), 0])
+        assert found == pytest.approx(law.cdf(ratio), rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("samples", "in_degrees"), [(6, [0, 0, 0, 0, 0]), (7, [0, 1, 1, 2, 1, 0]), (40, [0, 1, 0, 2, 1, 3, 2])]
+)
+@pytest.mark.parametrize("deviance", [3, 20, 60, 400])
+def test_product_of_betas_agrees_with_high_precision_inversion(samples, in_degrees, deviance):
+    """The oracle has one Beta variable per node, with mpmath's gamma function and its own contour."""
+
+    def transform(s):
+        shapes = [((samples - 1 - r) / 2, (samples - 1 - k) / 2) for r, k in enumerate(in_degrees)]
+        return (1 - mpmath.fprod(mpmath.rf(a, s) / mpmath.rf(b, s) for a, b in shapes if a < b)) / s
+
+    with mpmath.workdps(90 if deviance > 100 else 30):
+        expected = float(mpmath.invertlaplace(transform, mpmath.mpf(deviance) / samples))
+    assert deviance_tail(deviance, samples, in_degrees) == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+def test_extremes_stay_probabilities():
+    tails = [deviance_tail(d, 50, [0, 1, 1, 1]) for d in (0, 1e-300, 1e-30, 1e-9, 1, 1e3, 1e6, 1e15)]
+    assert tails == sorted(tails, reverse=True)
+    assert (tails[0], tails[-1]) == (1, 0)
+
+
+def test_tails_too_small_for_a_float_keep_their_logarithm():
+    expected = mpmath.log(mpmath.betainc(2500, 0.5, 0, mpmath.exp(-1), regularized=True))
+    assert log_correlation_tail(np.array([1.0]), 5000)[0] == pytest.approx(float(expected), rel=1e-12)
