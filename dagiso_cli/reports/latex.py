@@ -113,7 +113,7 @@ def _letter(letter: str) -> str:
     """One character with its accents."""
     if letter in _TEXT or letter.isascii():
         return _TEXT.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if not marks:
         script = _SCRIPTS.get(unicodedata.decomposition(base).partition(" ")[0])
         inner = script and _letter(unicodedata.normalize("NFKC", base))

@@ -10,12 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.algebra.polynomials import terms
+from dagiso_cli.models.components import components
 from dagiso_cli.models.dag import Dag
 from dagiso_cli.models.independence import Independence
 from dagiso_cli.models.model_class import ModelClass
-from dagiso_cli.reports.drawing.diagram import components, diagram
 from dagiso_cli.reports.drawing.layout import layout
 from dagiso_cli.reports.drawing.limits import check_sheet
+from dagiso_cli.reports.drawing.packing import LARGEST_CELL
 from dagiso_cli.reports.drawing.svg import svg_element
 from dagiso_cli.reports.text import independence_text, node_text, printable
 
@@ -78,7 +79,7 @@ def _card(model: ModelClass, ideal: Ideal | None, members: Sequence[str] | None)
     return _Card(
         model.id,
         svg_element(picture, f"The CPDAG of {model.id}"),
-        picture.size.real > 460,
+        picture.size.real > LARGEST_CELL.real,
         _literal(dag),
         _shape(dag),
         # Python refuses to write an int of over 4300 digits, and 2000 nodes can have 2000! symmetries.
@@ -99,7 +100,7 @@ def _literal(dag: Dag) -> str:
 
 def _shape(dag: Dag) -> str:
     n = len(dag.nodes)
-    if len(next(components(n, diagram(dag).links))[0]) < n:
+    if len(components(range(n), dag.arcs)) > 1:
         return "disconnected"
     return "connected tree" if len(dag.arcs) == n - 1 else "connected"
 

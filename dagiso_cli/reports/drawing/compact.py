@@ -6,10 +6,10 @@ The shape depends on the skeleton alone, so that the classes on one skeleton dif
 import cmath
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 from math import copysign, inf, tau
-from random import Random
 
+from dagiso_cli.models.bliss import bliss_order
 from dagiso_cli.models.dag import Arc
 from dagiso_cli.reports.drawing.diagram import Link, distances, neighbours
 from dagiso_cli.reports.drawing.geometry import cross, distance_to_segment, unit
@@ -22,33 +22,50 @@ _NODE_ROOM = 0.75
 _EDGE_ROOM = 0.95
 _PASSING_ROOM = 0.45
 _MIRROR_GAIN = 1.0
-_CROSSING_COST = 2.5
+_CROSSING_COST = 3
 """A crossing is as bad as this much more length of edges."""
 
 
 def compact_points(n: int, links: Sequence[Link]) -> list[complex]:
-    import igraph
-
-    skeleton = igraph.Graph(n, [link[:2] for link in links])
-    canonical = skeleton.permute_vertices(skeleton.canonical_permutation())
-    shape = _shape(n, tuple(sorted(canonical.get_edgelist())))
-    placements = ([shape[v] for v in image] for image in canonical.get_isomorphisms_vf2(skeleton))
-    return upright(list(placements), links)
+    order = bliss_order(n, [arc for u, v, _ in links for arc in ((u, v), (v, u))])
+    rank = [order.index(v) for v in range(n)]
+    edges = tuple(sorted((min(rank[u], rank[v]), max(rank[u], rank[v])) for u, v, _ in links))
+    return upright([[points[r] for r in rank] for points in _placements(n, edges)], links)
 
 
 @cache
-def _shape(n: int, edges: tuple[Arc, ...]) -> list[complex]:
+def _placements(n: int, edges: tuple[Arc, ...]) -> list[list[complex]]:
+    """The skeleton's shape under each of its automorphisms."""
+    shape = _shape(n, edges)
+    joined = {*edges, *((v, u) for u, v in edges)}
+    return [
+        [shape[v] for v in image]
+        for image in permutations(range(n))
+        if all((image[u], image[v]) in joined for u, v in edges)
+    ]
+
+
+def _shape(n: int, edges: Sequence[Arc]) -> list[complex]:
     adjacent = neighbours(n, edges)
-    rng = Random(0)
-    polygons = [_barycentric(adjacent, sorted(range(n), key=lambda _: rng.random())) for _ in range(16)]
-    # No three corners of a polygon are in line, so one candidate at least is sound.
-    candidates = [*(_barycentric(adjacent, cycle) for cycle in islice(_cycles(adjacent), 200)), *polygons]
-    rough = [_relaxed(adjacent, edges, polygon, 25) for polygon in polygons]
-    rough = sorted(rough + candidates, key=lambda points: _cost(points, edges))[:3]
-    candidates += [_relaxed(adjacent, edges, points, 300) for points in rough]
+    rims = [(0, *rest) for rest in permutations(range(1, n)) if rest[0] < rest[-1]]
+    rims.sort(key=lambda rim: _chord_crossings(rim, edges))
+    # No three corners of a polygon are in line, so these are sure to be sound.
+    polygons = [_barycentric(adjacent, rim) for rim in rims[:10]]
+    tutte = [_barycentric(adjacent, cycle) for cycle in islice(_cycles(adjacent), 200)]
+    # Nodes that are free to pass through edges can untangle a start.
+    rough = [_relaxed(adjacent, [], polygon, 30) for polygon in polygons]
+    candidates = []
+    for family in polygons, tutte, rough:
+        leading = sorted(family, key=lambda points: _cost(points, edges))[:2]
+        candidates += leading + [_relaxed(adjacent, edges, points, 300) for points in leading]
     best = min(candidates, key=lambda points: _cost(points, edges))
     scale = _scale(best, edges)
     return level([point * scale for point in best], edges)
+
+
+def _chord_crossings(rim: Sequence[int], edges: Sequence[Arc]) -> int:
+    chords = sorted(sorted((rim.index(u), rim.index(v))) for u, v in edges)
+    return sum(a < c < b < d for (a, b), (c, d) in combinations(chords, 2))
 
 
 def _cycles(adjacent: Sequence[Sequence[int]]) -> Iterator[list[int]]:
@@ -69,6 +86,10 @@ def _barycentric(adjacent: Sequence[Sequence[int]], rim: Sequence[int]) -> list[
     inner = [v for v in range(len(adjacent)) if v not in rim]
     for v in inner * 12:
         points[v] = sum(points[w] for w in adjacent[v]) / len(adjacent[v])
+    # What hangs from a single node has collapsed onto it, so move that outside.
+    for v in sorted(inner, key=lambda v: len(adjacent[v])):
+        if sum(abs(point - points[v]) < 0.02 for point in points) > 1:
+            points[v] = 1.8 * points[v] + cmath.rect(0.4, 2.4 * v)
     return points
 
 
@@ -80,8 +101,10 @@ def _relaxed(
     springs = [[(w, d, 1 / d**2) for w, d in distances(adjacent, v).items() if d] for v in range(len(points))]
     # Only the neighbours of its ends are drawn towards an edge.
     near = [(v, a, b) for a, b in edges for v in sorted({*adjacent[a], *adjacent[b]} - {a, b})]
+    moves = [0j] * len(points)
     for _ in range(rounds):
-        moves = [0j] * len(points)
+        # Momentum straightens a limp tail, which plain descent leaves visibly bent.
+        moves = [0.7 * move for move in moves]
         for v, pulls in enumerate(springs):
             for w, length, weight in pulls:
                 away = points[v] - points[w]
@@ -95,8 +118,8 @@ def _relaxed(
                 moves[v] += push
                 moves[a] -= push * (1 - seen.real)
                 moves[b] -= push * seen.real
-        points = [point + 0.2 * move for point, move in zip(points, moves)]
-        if sum(map(abs, moves)) < 1e-3:
+        points = [point + 0.15 * move for point, move in zip(points, moves)]
+        if sum(map(abs, moves)) < 2e-3:
             break
     return points
 

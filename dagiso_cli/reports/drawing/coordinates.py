@@ -13,7 +13,7 @@ CLEARANCE = 4
 _NODE_GAP = 16
 _PITCH = 50
 _WAYPOINT_GAP = 12
-_BOW_GAP = 40
+_BOW_GAP = 50
 """Between an arrow and a bidirected edge on the same two nodes."""
 _LAYER_GAP = 20
 _FLATTEST = 5

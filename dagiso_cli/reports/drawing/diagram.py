@@ -1,11 +1,12 @@
 """What there is to draw: DAGs, latent DAGs and CPDAGs as one kind of mixed graph."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
+from dagiso_cli.models.components import components
 from dagiso_cli.models.cpdag import Cpdag
-from dagiso_cli.models.dag import Dag, reachable
+from dagiso_cli.models.dag import Dag
 from dagiso_cli.models.latent import LatentDag
 
 Drawable: TypeAlias = Dag | LatentDag | Cpdag
@@ -73,13 +74,12 @@ def centres(adjacent: Sequence[Sequence[int]], start: int) -> list[int]:
     return [v for v, d in from_one.items() if d + from_other[v] == length and abs(2 * d - length) <= 1]
 
 
-def components(n: int, links: Sequence[Link]) -> Iterator[tuple[list[int], list[Link]]]:
-    """Each connected component: its nodes, and its links on positions among those nodes."""
-    adjacent = neighbours(n, links)
-    seen: set[int] = set()
-    for start in range(n):
-        if start not in seen:
-            members = sorted(reachable(adjacent, [start]))
-            seen.update(members)
-            local = {v: i for i, v in enumerate(members)}
-            yield members, [Link(local[u], local[v], kind) for u, v, kind in links if u in local]
+def connected_parts(n: int, links: Sequence[Link]) -> list[tuple[list[int], list[Link]]]:
+    """Each component, largest first: its nodes, and its links on positions among those nodes."""
+    parts = [sorted(members) for members, _ in components(range(n), [(u, v) for u, v, _ in links])]
+    parts.sort(key=len, reverse=True)
+    home = {v: (part, i) for part, members in enumerate(parts) for i, v in enumerate(members)}
+    inner: list[list[Link]] = [[] for _ in parts]
+    for u, v, kind in links:
+        inner[home[u][0]].append(Link(home[u][1], home[v][1], kind))
+    return list(zip(parts, inner))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dagiso_cli.reports.drawing.compact import MAX_COMPACT_NODES, compact_points
 from dagiso_cli.reports.drawing.coordinates import placement
-from dagiso_cli.reports.drawing.diagram import Drawable, Kind, Link, components, diagram
+from dagiso_cli.reports.drawing.diagram import Drawable, Kind, Link, connected_parts, diagram
 from dagiso_cli.reports.drawing.geometry import Bend, Box, bounds
 from dagiso_cli.reports.drawing.labels import label_lines, outline
 from dagiso_cli.reports.drawing.layers import layering, ranks
@@ -53,7 +53,7 @@ def layout(graph: Drawable, shown: Callable[[str], str] = str) -> Picture:
     check_size(len(links), MAX_DRAWN_EDGES, "edges")
     labels = [label_lines(printable(name)) for name in names]
     boxes = [outline([shown(line) for line in lines]) for lines in labels]
-    pieces = sorted(components(len(names), links), key=lambda piece: -len(piece[0]))
+    pieces = connected_parts(len(names), links)
     parts = [_connected([boxes[v] for v in members], inner) for members, inner in pieces]
     frames = [bounds(_extremes(part, [boxes[v] for v in piece[0]])) for part, piece in zip(parts, pieces)]
     sizes = [size for _, size in frames]

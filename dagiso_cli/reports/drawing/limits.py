@@ -12,6 +12,8 @@ MAX_EDGE_SPAN = 50_000
 """The layers that the edges of a connected graph descend, summed. The work of a layout follows it."""
 MAX_SHEET_EDGES = 200_000
 MAX_SHEET_NODES = 120_000
+MAX_TIKZ_POINTS = 8_000
+"""TeX has no length over 16,383 pt, and TikZ adds two coordinates."""
 
 
 def check_size(count: int, limit: int, what: str) -> None:

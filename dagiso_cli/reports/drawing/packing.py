@@ -1,8 +1,19 @@
 """Rectangles in rows: the components of a graph, and the cells of a sheet."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-_WIDEST_CELL = 460
+LARGEST_CELL = 480 + 320j
+_PADDING = 11 + 11j
+_CAPTION = 16j
+
+
+class Cell(NamedTuple):
+    """A frame on a sheet, with the top left corner of its picture and the foot of its caption."""
+
+    size: complex
+    picture: complex
+    caption: complex
 
 
 def shelved(sizes: Sequence[complex], width: float, gap: float) -> tuple[list[complex], complex]:
@@ -28,7 +39,14 @@ def shelved(sizes: Sequence[complex], width: float, gap: float) -> tuple[list[co
     return corners, complex(width, max(0, y - gap))
 
 
-def cell_widths(sizes: Sequence[complex]) -> list[float]:
-    """One width for all, so that columns line up; but a large picture does not widen the others."""
-    common = max((size.real for size in sizes if size.real <= _WIDEST_CELL), default=0)
-    return [max(common, size.real) for size in sizes]
+def cells(sizes: Sequence[complex]) -> list[Cell]:
+    """One size for all, so that they form a grid; but a large picture does not enlarge the others."""
+    width = max((size.real for size in sizes if size.real <= LARGEST_CELL.real), default=0)
+    height = max((size.imag for size in sizes if size.imag <= LARGEST_CELL.imag), default=0)
+    found = []
+    for size in sizes:
+        inner = complex(max(width, size.real), max(height, size.imag))
+        outer = inner + 2 * _PADDING + _CAPTION
+        caption = complex(outer.real / 2, outer.imag - 8)
+        found.append(Cell(outer, _PADDING + (inner - size) / 2, caption))
+    return found

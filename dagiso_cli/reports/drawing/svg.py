@@ -10,7 +10,7 @@ from dagiso_cli.reports.drawing.geometry import unit
 from dagiso_cli.reports.drawing.labels import FONT_SIZE, LINE_HEIGHT
 from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, layout
 from dagiso_cli.reports.drawing.limits import check_sheet
-from dagiso_cli.reports.drawing.packing import cell_widths, shelved
+from dagiso_cli.reports.drawing.packing import cells, shelved
 
 _INK = "#1a1a1a"
 _STYLE = (
@@ -18,8 +18,7 @@ _STYLE = (
     f'fill="{_INK}" stroke-width="1.1"'
 )
 _MARGIN = 12 + 12j
-_CELL_GAP = 30
-_CAPTION = 22
+_CELL_GAP = 8
 _ARROW_LENGTH = 8.5
 
 
@@ -33,22 +32,18 @@ def svg_sheet(classes: Sequence[ModelClass]) -> str:
     """The CPDAGs of `classes`, numbered from 1, as an SVG file. Each has its id as a tooltip."""
     check_sheet([model.dag for model in classes])
     pictures = [layout(model.cpdag) for model in classes]
-    widths = cell_widths([picture.size for picture in pictures])
-    cells = [complex(width, picture.size.imag + _CAPTION) for width, picture in zip(widths, pictures)]
-    columns = min(ceil(sqrt(len(cells))), 8)
-    corners, size = shelved(cells, columns * (min(widths, default=0) + _CELL_GAP) - _CELL_GAP, _CELL_GAP)
-    # The cells of a row are centred on one line, and their captions share a baseline.
-    middles = [round((corner + cell / 2).imag) for corner, cell in zip(corners, cells)]
-    baseline: dict[int, float] = {}
-    for middle, corner, cell in zip(middles, corners, cells):
-        baseline[middle] = max(baseline.get(middle, 0), (corner + cell).imag)
+    frames = cells([picture.size for picture in pictures])
+    spaced = [cell.size + complex(_CELL_GAP, _CELL_GAP) for cell in frames]
+    # A short sheet is a landscape figure, and a long one is as wide as a screen.
+    width = min(sqrt(2.4 * sum(size.real * size.imag for size in spaced)), 1500)
+    corners, size = shelved([cell.size for cell in frames], width, _CELL_GAP)
     groups = []
-    for i, (model, picture, corner, cell) in enumerate(zip(classes, pictures, corners, cells)):
-        x, y = _number((corner + cell / 2).real), _number(baseline[middles[i]] - 2)
+    for number, (model, picture, corner, cell) in enumerate(zip(classes, pictures, corners, frames), 1):
         groups += [
             f'<g class="model"><title>{escape(model.id)}</title>',
-            _placed(picture, corner + (cell - picture.size).real / 2),
-            f'<text x="{x}" y="{y}" font-size="12" fill="#555">({i + 1})</text></g>',
+            f'<rect {_xy(corner)} {_extent(cell.size)} rx="4" fill="#fff" stroke="#ddd"/>',
+            _placed(picture, corner + cell.picture),
+            f'<text {_xy(corner + cell.caption)} font-size="12" fill="#555">({number})</text></g>',
         ]
     return _document(size, groups)
 
@@ -60,11 +55,8 @@ def svg_element(picture: Picture, description: str) -> str:
 
 
 def _document(size: complex, body: Sequence[str]) -> str:
-    whole = size + 2 * _MARGIN
     # The paper is painted, so that the drawing stays legible on a dark page.
-    paper = (
-        f'<rect {_xy(-_MARGIN)} width="{ceil(whole.real)}" height="{ceil(whole.imag)}" rx="6" fill="#fff"/>'
-    )
+    paper = f'<rect {_xy(-_MARGIN)} {_extent(size + 2 * _MARGIN)} rx="6" fill="#fff"/>'
     return "\n".join(
         [f'<svg xmlns="http://www.w3.org/2000/svg" {_frame(size, _MARGIN)}>', paper, *body, "</svg>"]
     )
@@ -123,7 +115,7 @@ def _outline(node: Node) -> str:
             f'<circle cx="{_number(node.centre.real)}" cy="{_number(node.centre.imag)}" r="{radius}"{paint}/>'
         )
     corner = node.centre - complex(width, height)
-    return f'<rect {_xy(corner)} width="{2 * width:g}" height="{2 * height:g}" rx="{radius}"{paint}/>'
+    return f'<rect {_xy(corner)} {_extent(2 * complex(width, height))} rx="{radius}"{paint}/>'
 
 
 def _label(node: Node) -> str:
@@ -137,6 +129,10 @@ def _label(node: Node) -> str:
 
 def _xy(point: complex) -> str:
     return f'x="{_number(point.real)}" y="{_number(point.imag)}"'
+
+
+def _extent(size: complex) -> str:
+    return f'width="{_number(size.real)}" height="{_number(size.imag)}"'
 
 
 def _pair(point: complex) -> str:

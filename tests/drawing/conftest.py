@@ -1,0 +1,33 @@
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def awkward_names():
+    """Names that mean something to HTML, XML, TeX, TikZ or a terminal, or that leave ASCII."""
+    return [
+        *("</script>", "<b>&amp;", "]]>", "<!--", "{{ 7 }}", '"q" \'r\'', "a_b$%", "\\input{x}", "#1^~"),
+        *("}{", "a--b---c", "?`!`,,", "[x]*", "a;b", " two  spaces ", "a" * 24 + " [b]", "|<<>>|", "^^41"),
+        *("\\", "\x1b[31m", "a\nb\tc", "\x00", "\u202eab", "\ufffe", "\ud800"),
+        *("Größe", "naïve", "e\u0301", "\u0301", "Łódź", "żółć ą", "Việt", "þð", "șț", "x₁²", "≤5°", "€"),
+        *("α", "Β", "βγ", "ά", "λόγος", "давление", "血压", "لغة", "🙂", "x", "12", "123"),
+    ]  # fmt: skip
+
+
+@pytest.fixture
+def pdflatex(tmp_path):
+    """Compile a body and give the text of the PDF. A lost character or an overfull line fails."""
+
+    def compile_body(body, preamble):
+        source = rf"\documentclass{{article}}{preamble}\pagestyle{{empty}}\begin{{document}}" + "\n" + body
+        (tmp_path / "paper.tex").write_text(source + "\n\\end{document}\n", encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300)
+        log = (tmp_path / "paper.log").read_text(encoding="latin-1")
+        assert run.returncode == 0, log[-1500:]
+        assert "Missing character" not in log
+        assert "Overfull" not in log
+        return subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+
+    return compile_body
