@@ -10,7 +10,7 @@ import click
 from dagiso_cli.commands.output import Command
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from dagiso_cli.errors import InputError
     from dagiso_cli.models.dag import Dag
@@ -59,7 +59,7 @@ def _known_format(_: click.Context, __: click.Parameter, name: str | None) -> st
     return format_named(name)
 
 
-def graph_argument(name: str) -> Any:
+def graph_argument(name: str) -> Callable[[Command], Command]:
     """A file, `-` or an arrow literal. Typed as a path so that shells complete file names."""
     return click.argument(name, metavar=name.upper(), type=click.Path(readable=False, allow_dash=True))
 

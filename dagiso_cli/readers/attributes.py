@@ -1,6 +1,7 @@
 """What attributes say about nodes and edges, in the formats that have no syntax for marks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,21 @@ Attributes = Mapping[str, str]
 
 MARK_KEYS = ("type", "edge_type", "edgetype", "edge type", "kind", "mark", "edge", "e", "arrow", "direction",
              "interaction", "relation")  # fmt: skip
+_HIDING_KEYS = ("latent", "hidden", "unobserved")
+_ROLE_KEYS = ("type", "kind", "role", "node_type", "nodetype")
+MARKING_KEYS = frozenset(
+    (
+        *MARK_KEYS,
+        *_HIDING_KEYS,
+        *_ROLE_KEYS,
+        "observed",
+        "bidirected",
+        "undirected",
+        "directed",
+        "description",
+    )
+)
+"""Every key that this module looks at, so that a parser may discard the rest."""
 _WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->"}
 _ARROW = re.compile(r"[<o@]-+[>o@]?|-+[->o@]")
 _NO = ("false", "0", "0.0", "no", "n", "f", "", "nan", "na", "none")
@@ -68,12 +84,9 @@ def _drawn_end(shape: str, line: int) -> str:
 def is_hidden(attributes: Attributes) -> bool:
     """Whether a node's attributes mark it as not observed."""
     return bool(attributes) and (
-        any(is_true(attributes.get(key, "")) for key in ("latent", "hidden", "unobserved"))
+        any(is_true(attributes.get(key, "")) for key in _HIDING_KEYS)
         or attributes.get("observed", "").lower() in ("no", "false", "0")
-        or any(
-            attributes.get(key, "").lower() in ("latent", "hidden", "unobserved")
-            for key in ("type", "kind", "role", "node_type", "nodetype")
-        )
+        or any(attributes.get(key, "").lower() in _HIDING_KEYS for key in _ROLE_KEYS)
     )
 
 
@@ -97,12 +110,13 @@ def named_graph(nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequenc
         if node.id in names:
             raise LineError(node.line, f"node {node.id} is declared twice")
         names[node.id] = node.id
+    graph = MarkedGraph()
     if all(map(_SERIAL_ID.fullmatch, names)):
         for key in name_keys:
             if any(node.attributes.get(key) for node in nodes):
-                names = _names_from(nodes, key)
+                names = _labels(nodes, key, graph.notes)
                 break
-    graph = MarkedGraph(list(names.values()))
+    graph.nodes = list(names.values())
     graph.hidden = {names[node.id]: node.line for node in nodes if is_hidden(node.attributes)}
     for source, mark, target, line in links:
         for end in source, target:
@@ -112,13 +126,13 @@ def named_graph(nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequenc
     return graph
 
 
-def _names_from(nodes: Sequence[Node], key: str) -> dict[str, str]:
-    ids: dict[str, str] = {}
-    for node in nodes:
-        name = node.attributes.get(key) or node.id
-        if name in ids:
-            raise LineError(
-                node.line, f"nodes {ids[name]} and {node.id} are both called {name}; give each its own {key}"
-            )
-        ids[name] = node.id
-    return {node_id: name for name, node_id in ids.items()}
+def _labels(nodes: Sequence[Node], key: str, notes: list[str]) -> dict[str, str]:
+    """Nodes that share a label are still different nodes, so each gets its id too."""
+    labels = {node.id: node.attributes.get(key) or node.id for node in nodes}
+    counts = Counter(labels.values())
+    shared = {node_id: f"{label} ({node_id})" for node_id, label in labels.items() if counts[label] > 1}
+    if shared:
+        notes.append(
+            f"{len(shared)} nodes share a label and have their ids added, as in {min(shared.values())}"
+        )
+    return labels | shared

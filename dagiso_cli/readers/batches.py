@@ -67,7 +67,7 @@ def _parse_line(line: str) -> MarkedGraph:
         return formats.parse_as(found, line)
     if line[0] == "[":
         return model_string.parse(line)
-    if not (formats.has_arrow(line) or "," in line or line[0] == '"'):
+    if not (formats.ARROW.search(line) or "," in line or line[0] == '"'):
         raise InputError("not a graph; expected JSON, digraph6, a model string or a literal such as a->b")
     return literal.parse(line)
 
@@ -94,12 +94,11 @@ def _has_a_graph_per_line(document: Document, chosen: bool) -> bool:
         case "literal":
             if all(line.endswith((",", ";")) for line in lines[:-1]):
                 return False
-            if not chosen and all(len(re.findall("<?-+>|<-+|--+|[→←↔]", line)) < 2 for line in lines):
-                if not any("," in line for line in lines):
-                    raise InputError(
-                        f"{document.place}: each line may be an edge or a whole graph; end the lines with"
-                        " commas for one graph, or add --from literal for many"
-                    )
+            if not chosen and all(len(formats.ARROW.findall(line)) < 2 and "," not in line for line in lines):
+                raise InputError(
+                    f"{document.place}: each line may be an edge or a whole graph; end the lines with"
+                    " commas for one graph, or add --from literal for many"
+                )
             return True
         case "json":
             return any(map(_is_whole_graph, lines)) and not json_graph.is_one_value(document.text)

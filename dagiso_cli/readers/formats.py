@@ -39,7 +39,7 @@ FORMATS = {
 _ALIASES = {"digraph6": "d6", "bnlearn": "modelstring", "edgelist": "edges", "adjacency": "matrix"}
 _BY_EXTENSION = {extension: name for name, entry in FORMATS.items() for extension in entry.extensions}
 _PREAMBLE = re.compile(r"(?:\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
-_ARROW = re.compile("->|<-|--|[→←↔]| o-o ")
+ARROW = re.compile("<-++>?|--++>?|->|[→←↔]| o-o ")
 # An arrow that has a cell of its own is in a table's column of marks.
 _MARK_CELL = re.compile(r'[,;][ "]*+[<o@-]-++[>o@]?[ "]*+(?:[,;]|$)', re.MULTILINE)
 
@@ -67,10 +67,6 @@ def format_by_opening(text: str) -> str | None:
     return None
 
 
-def has_arrow(text: str) -> bool:
-    return bool(_ARROW.search(text))
-
-
 def detect_format(text: str, path: str) -> str:
     """Content decides, since `.txt`, `.xml` and `.net` mean many things. A table may begin with anything."""
     named = format_by_extension(path)
@@ -81,7 +77,7 @@ def detect_format(text: str, path: str) -> str:
     head = re.sub(r"(?m)^#.*", "", text[:10_000])
     if head.lstrip().startswith("<"):
         return "graphml"
-    return "literal" if has_arrow(head) and not _MARK_CELL.search(head) else "csv"
+    return "literal" if ARROW.search(head) and not _MARK_CELL.search(head) else "csv"
 
 
 def parse_as(file_format: str, text: str, transpose: bool = False) -> MarkedGraph:

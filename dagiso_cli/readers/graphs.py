@@ -107,4 +107,4 @@ def _is_literal(source: str) -> bool:
         return False
     if source.startswith('"') or re.search("->|<-|[→←↔]", source):
         return True
-    return not re.search(r"[/\\]", source) and (formats.has_arrow(source) or "," in source)
+    return not re.search(r"[/\\]", source) and bool(formats.ARROW.search(source) or "," in source)

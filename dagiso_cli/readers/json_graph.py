@@ -205,5 +205,5 @@ def _refuse_unread_edges(fields: dict[str, Any], ids: set[str]) -> None:
             first = value[0]
             if isinstance(first, list) and len(first) == 2 and all(str(end) in ids for end in first):
                 raise InputError(
-                    f'{excerpt(key)} holds edges of an unknown kind; use "edges", "undirected" or "bidirected"'
+                    f'{excerpt(key)} holds edges of no known kind; use "edges", "undirected" or "bidirected"'
                 )

@@ -47,8 +47,8 @@ def _others(count: int) -> str:
 def _oriented(graph: MarkedGraph) -> Dag:
     nodes = graph.nodes
     if nodes is None:
-        edges = chain(graph.directed, graph.undirected, graph.bidirected)
-        nodes = list(dict.fromkeys(chain.from_iterable(edges)))
+        every_edge = chain(graph.directed, graph.undirected, graph.bidirected)
+        nodes = list(dict.fromkeys(chain.from_iterable(every_edge)))
     check_limit(len(nodes), MAX_NODES, "nodes")
     check_limit(len(graph.directed), MAX_EDGES, "edges")
     if graph.pdag:
@@ -74,7 +74,11 @@ def _oriented(graph: MarkedGraph) -> Dag:
         return dag
     _check_undirected(graph)
     pairs = {(min(position[a], position[b]), max(position[a], position[b])) for a, b in graph.undirected}
-    extension = consistent_extension(dag, pairs)
+    try:
+        extension = consistent_extension(dag, pairs)
+    except InputError as error:
+        # With the wrong reading of a matrix, this is the first thing to fail.
+        raise InputError("; ".join([str(error), *graph.notes])) from None
     count = "1 undirected edge" if len(pairs) == 1 else f"{len(pairs)} undirected edges"
     graph.notes.append(f"{count} oriented to give one DAG of the model")
     return extension
