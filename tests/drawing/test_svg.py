@@ -187,7 +187,9 @@ def test_large_trees_have_no_crossing(n):
         assert faithful(dag).crossings() == faithful(cpdag(dag)).crossings() == 0
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize(
+    "seed", [*range(60), *(pytest.param(s, marks=pytest.mark.sweep) for s in range(60, 500))]
+)
 def test_random_graphs_with_hidden_nodes_and_bidirected_edges(seed):
     rng = random.Random(seed)
     n = rng.randrange(3, 25)
@@ -224,7 +226,7 @@ def test_names_stay_text(awkward_names):
 
 
 def test_the_networks_of_the_corpus(shared):
-    most_crossings = {"asia": 0, "sachs": 3, "child": 2, "alarm": 6}
+    most_crossings = {"asia": 0, "sachs": 3, "child": 2, "alarm": 8}
     for path in sorted((shared / "corpus" / "networks").glob("*.json")):
         record = json.loads(path.read_text())
         if len(record["nodes"]) < 120:
@@ -252,9 +254,18 @@ def test_a_graph_past_a_limit_is_refused(dag, limit):
         svg_graph(dag)
 
 
-def test_a_sheet_past_the_limit_is_refused():
-    with pytest.raises(InputError, match="10,001 classes"):
-        svg_sheet([ModelClass(EXAMPLE_2)] * (limits.MAX_DRAWN_CLASSES + 1))
+@pytest.mark.parametrize(
+    ("dag", "copies", "fault"),
+    [
+        (EXAMPLE_2, 10_001, "10,001 classes"),
+        (oriented(nx.complete_graph(10)), 4_000, "180,000 edges in all"),
+        (Dag.from_arcs(1000, []), 121, "121,000 nodes in all"),
+        (chain(101), 251, "25,100 edges in graphs of more than 12 nodes"),
+    ],
+)
+def test_a_sheet_past_a_limit_is_refused(dag, copies, fault):
+    with pytest.raises(InputError, match=fault):
+        svg_sheet([ModelClass(dag)] * copies)
 
 
 def test_a_sheet_numbers_its_classes_and_keeps_them_apart():

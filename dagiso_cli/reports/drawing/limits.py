@@ -10,7 +10,9 @@ MAX_DRAWN_NODES = 2_000
 MAX_DRAWN_EDGES = 5_000
 MAX_EDGE_SPAN = 50_000
 """The layers that the edges of a connected graph descend, summed. The work of a layout follows it."""
-MAX_SHEET_EDGES = 200_000
+MAX_SHEET_EDGES = 150_000
+MAX_SHEET_NETWORK_EDGES = 25_000
+"""In graphs of more than a dozen nodes, where each edge costs several times as much."""
 MAX_SHEET_NODES = 120_000
 MAX_TIKZ_POINTS = 8_000
 """TeX has no length over 16,383 pt, and TikZ adds two coordinates."""
@@ -32,3 +34,5 @@ def check_sheet(dags: Sequence[Dag]) -> None:
     check_size(max(edges, default=0), MAX_DRAWN_EDGES, "edges in one graph")
     check_size(sum(nodes), MAX_SHEET_NODES, "nodes in all")
     check_size(sum(edges), MAX_SHEET_EDGES, "edges in all")
+    in_networks = sum(count for count, n in zip(edges, nodes) if n > 12)
+    check_size(in_networks, MAX_SHEET_NETWORK_EDGES, "edges in graphs of more than 12 nodes")
