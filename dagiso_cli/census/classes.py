@@ -41,7 +41,7 @@ def count_dag_classes(n: int, connected: bool = False, edges: int | range | None
     """The number of classes of DAG models on n nodes, by formula.
 
     >>> count_dag_classes(4), count_dag_classes(4, connected=True, edges=4)
-    (20, 6)
+    (20, 5)
     """
     return _dags(n, connected, edges).classes
 

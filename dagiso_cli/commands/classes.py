@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -69,6 +70,9 @@ def write_groups(files: Sequence[str], reader: GraphReader, output: Output) -> b
     from dagiso_cli.reports.progress import progress_line
     from dagiso_cli.reports.text import printable
 
+    # The graphs hold no cycles, and searching them for some took a third of the time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     bad = 0
 
     def good_graphs(show: Callable[[str], None]) -> Iterator[tuple[str, Dag]]:

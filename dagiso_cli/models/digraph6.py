@@ -17,7 +17,7 @@ def encode(dag: Dag) -> str:
     """The DAG in digraph6, which keeps the order of the nodes but not their names.
 
     >>> encode(Dag.from_arcs(4, [(0, 1), (1, 2), (1, 3), (2, 3)]))
-    '&CO\\\\C?'
+    '&COp?'
     """
     n = len(dag.nodes)
     body = bytearray([_BIAS]) * _sixes(n)
