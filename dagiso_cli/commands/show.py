@@ -22,7 +22,7 @@ _FORMATS_OF = {
     "--implied": ("text", "json"),
     "--members": ("text", "json", *_GRAPH_FORMATS),
     "--v-structures": ("text", "json"),
-    "--cpdag": _DRAWINGS,
+    "--cpdag": ("json", "dot", "dagitty", *_DRAWINGS),
 }
 
 
@@ -37,7 +37,7 @@ _FORMATS_OF = {
 )
 @click.option("--members", is_flag=True, help="List every equivalent DAG.")
 @click.option("--v-structures", is_flag=True, help="List every v-structure, one to a line.")
-@click.option("--cpdag", is_flag=True, help="Draw the CPDAG in place of the DAG.")
+@click.option("--cpdag", is_flag=True, help="Write or draw the CPDAG in place of the DAG.")
 @click.option("--from-id", is_flag=True, help="Read G as the id of a model of at most 16 nodes.")
 @format_option(*_GRAPH_FORMATS, *_DRAWINGS)
 @reading_options
@@ -101,20 +101,16 @@ def _lines(dag: Dag, view: str | None, relations: str | None, output_format: str
         return models.v_structure_lines(dag, output_format)
     model = ModelClass(dag)
     if view == "--cpdag":
-        return [_drawn(model.cpdag, output_format)]
+        return [_written(model.cpdag, output_format)]
     return [models.model_json(model)] if output_format == "json" else models.model_text(model)
 
 
-def _written(graph: Dag | LatentDag, output_format: str) -> str:
+def _written(graph: Dag | LatentDag | Cpdag, output_format: str) -> str:
     if output_format in _DRAWINGS:
-        return _drawn(graph, output_format)
+        from dagiso_cli.reports.drawing.svg import svg_graph
+        from dagiso_cli.reports.drawing.tikz import tikz_graph
+
+        return (svg_graph if output_format == "svg" else tikz_graph)(graph).rstrip("\n")
     from dagiso_cli.reports.graph_formats import graph_text
 
     return graph_text(graph, output_format)
-
-
-def _drawn(graph: Dag | LatentDag | Cpdag, output_format: str) -> str:
-    from dagiso_cli.reports.drawing.svg import svg_graph
-    from dagiso_cli.reports.drawing.tikz import tikz_graph
-
-    return (svg_graph if output_format == "svg" else tikz_graph)(graph).rstrip("\n")

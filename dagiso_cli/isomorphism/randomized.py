@@ -13,8 +13,8 @@ from dagiso_cli.models.points import DEFAULT_PRIME, covariance_point
 from dagiso_cli.models.refinement import refined_colours
 
 _MAX_NODES = 64
-_MAX_CANDIDATES = factorial(7)
-_MAX_OPERATIONS = 100_000
+_MAX_OPERATIONS = 100_000  # To check one relabelling.
+_MAX_WORST_CASE = 2_000_000  # To check all that the invariants allow. Seven nodes always fit.
 
 
 def random_relabelling(g: Dag, h: Dag, prime: int = DEFAULT_PRIME, seed: int = 0) -> Relabelling | None:
@@ -37,9 +37,9 @@ def is_quick(dag: Dag) -> bool:
     if len(dag.nodes) > _MAX_NODES:
         return False
     sizes = [len(dag.parents[v]) for v in dag.order]
-    operations = sum((rank - k) * (k + 1) ** 3 for rank, k in enumerate(sizes))
+    operations = len(sizes) + sum((rank - k) * (k + 1) ** 3 for rank, k in enumerate(sizes))
     candidates = prod(map(factorial, Counter(_colours(cpdag(dag))).values()))
-    return operations <= _MAX_OPERATIONS and candidates <= _MAX_CANDIDATES
+    return operations <= _MAX_OPERATIONS and operations * candidates <= _MAX_WORST_CASE
 
 
 def _colours(graph: Cpdag) -> list[int]:

@@ -1,12 +1,16 @@
 """Connected components, with the directions of arcs ignored."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from dagiso_cli.models.dag import Arc
 
+Component: TypeAlias = tuple[list[int], list[Arc]]
+"""Its vertices and its arcs."""
 
-def components(vertices: Iterable[int], arcs: Sequence[Arc]) -> list[tuple[list[int], list[Arc]]]:
-    """The vertices and the arcs of each component, in the order of their first vertices.
+
+def components(vertices: Iterable[int], arcs: Sequence[Arc]) -> list[Component]:
+    """The components, in the order of their first vertices.
 
     >>> components(range(3), [(2, 0)])
     [([0, 2], [(2, 0)]), ([1], [])]
@@ -15,7 +19,7 @@ def components(vertices: Iterable[int], arcs: Sequence[Arc]) -> list[tuple[list[
     for u, v in arcs:
         neighbours[u].append(v)
         neighbours[v].append(u)
-    found: list[tuple[list[int], list[Arc]]] = []
+    found: list[Component] = []
     home: dict[int, int] = {}
     for start in neighbours:
         if start not in home:

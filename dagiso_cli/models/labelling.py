@@ -21,7 +21,7 @@ from dagiso_cli.models.refinement import refined_colours
 
 _MAX_WHOLE = 64  # Up to here BLISS is faster than taking the graph apart, whatever its shape.
 _MAX_UNBRANCHED = 500
-_BRANCHES = 24
+_MAX_HUBS = 4  # Every order of the hubs is tried.
 
 
 class _Labelled(NamedTuple):
@@ -40,12 +40,12 @@ def canonical_order(n: int, arcs: Sequence[Arc]) -> list[int]:
     """The vertices in an order that gives isomorphic digraphs the same adjacency matrix."""
     if n <= _MAX_WHOLE:
         return bliss_order(n, arcs)
-    return _label(arcs, [0] * n, _BRANCHES, count=False).order
+    return _label(arcs, [0] * n, _MAX_HUBS, count=False).order
 
 
 def count_symmetries(n: int, arcs: Sequence[Arc]) -> int:
     """The order of the digraph's automorphism group."""
-    return _label(arcs, [0] * n, _BRANCHES, count=True).symmetries
+    return _label(arcs, [0] * n, _MAX_HUBS, count=True).symmetries
 
 
 def renumbered(arcs: Iterable[Arc], order: Sequence[int]) -> list[Arc]:
@@ -54,7 +54,7 @@ def renumbered(arcs: Iterable[Arc], order: Sequence[int]) -> list[Arc]:
     return sorted([(place[tail], place[head]) for tail, head in arcs])
 
 
-def _label(arcs: Sequence[Arc], colours: list[int], branches: int, count: bool) -> _Labelled:
+def _label(arcs: Sequence[Arc], colours: list[int], max_hubs: int, count: bool) -> _Labelled:
     """`symmetries` is right only if `count` is set, which runs BLISS twice on each core."""
     colour = refined_colours(len(colours), arcs, colours)
 
@@ -65,7 +65,7 @@ def _label(arcs: Sequence[Arc], colours: list[int], branches: int, count: bool) 
         pieces = components(vertices, _informative(vertices, arcs, colour))
         if len(pieces) == 1:
             local = renumbered(pieces[0][1], vertices)
-            core = _label_core(local, [colour[v] for v in vertices], branches, count)
+            core = _label_core(local, [colour[v] for v in vertices], max_hubs, count)
             return core._replace(order=[vertices[v] for v in core.order])
         parts = sorted([label_part(*piece) for piece in pieces], key=attrgetter("form"))
         symmetries = 1
@@ -88,13 +88,13 @@ def _informative(vertices: list[int], arcs: Sequence[Arc], colour: list[int]) ->
     return [arc for arc, pair in zip(arcs, ends) if pair in partial]
 
 
-def _label_core(arcs: list[Arc], colours: list[int], branches: int, count: bool) -> _Labelled:
+def _label_core(arcs: list[Arc], colours: list[int], max_hubs: int, count: bool) -> _Labelled:
     n = len(colours)
     size, rarest = min((size, c) for c, size in Counter(colours).items())
-    if n > _MAX_UNBRANCHED and size <= branches:
+    if n > _MAX_UNBRANCHED and size <= max_hubs:
         # A few interchangeable hubs may be all that holds the core together: single out each in turn.
         hubs = [v for v in range(n) if colours[v] == rarest]
-        trials = [_label(arcs, [*colours[:v], -1, *colours[v + 1 :]], branches // size, count) for v in hubs]
+        trials = [_label(arcs, [*colours[:v], -1, *colours[v + 1 :]], size - 1, count) for v in hubs]
         outcomes = [(trial.order, trial.symmetries) for trial in trials]
     else:
         outcomes = [(bliss_order(n, arcs, colours), bliss_symmetries(n, arcs, colours) if count else 1)]

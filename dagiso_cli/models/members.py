@@ -1,19 +1,14 @@
-"""The DAGs of a Markov equivalence class: how many there are, and each of them."""
+"""Listing the DAGs of a Markov equivalence class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
-from math import prod
 
-from dagiso_cli.models.components import components
-from dagiso_cli.models.cpdag import Cpdag, cpdag
+from dagiso_cli.models.cpdag import cpdag
 from dagiso_cli.models.dag import Arc, Dag, DagLike, as_dag
 
-_Component = tuple[list[int], list[Arc]]
-
-
-def count_members(graph: Cpdag) -> int:
-    """The number of DAGs with this CPDAG, by Wienöbst, Bannach and Liśkiewicz's clique picking."""
-    return prod(_count_orientations(*part) for part in _chain_components(graph.undirected))
+_Neighbours = dict[int, set[int]]
+_Rooting = tuple[list[Arc], list[set[int]]]
 
 
 def members(graph: DagLike) -> Iterator[Dag]:
@@ -23,23 +18,28 @@ def members(graph: DagLike) -> Iterator[Dag]:
     8
     """
     model = cpdag(as_dag(graph))
-    # Each chain component is oriented by choosing its one source, which leaves smaller components.
-    # A level of the stack holds the choices still to try, and the components that wait behind them.
-    waiting = _chain_components(model.undirected)
-    stack: list[tuple[Iterator[tuple[list[Arc], list[_Component]]], int, _Component]] = []
+    adjacent: _Neighbours = {}
+    for u, v in model.undirected:
+        adjacent.setdefault(u, set()).add(v)
+        adjacent.setdefault(v, set()).add(u)
+    # Each undirected component is oriented by choosing its one source, which leaves smaller components.
+    # A level of the stack holds a component, its sources still to try, and how many wait behind it.
+    waiting = _undirected_components(adjacent)
+    stack: list[tuple[set[int], Iterator[_Rooting], int]] = []
     chosen: list[list[Arc]] = []
     while True:
         if waiting:
             component = waiting.pop()
-            stack.append((_rootings(*component), len(waiting), component))
+            rootings = map(partial(_rooted, adjacent, component), sorted(component))
+            stack.append((component, rootings, len(waiting)))
         else:
             yield Dag.from_arcs(model.nodes, chain(model.directed, *chosen))
         while stack:
-            choices, height, component = stack[-1]
-            del waiting[height:], chosen[len(stack) - 1 :]
-            if choice := next(choices, None):
-                chosen.append(choice[0])
-                waiting += choice[1]
+            component, untried, behind = stack[-1]
+            del waiting[behind:], chosen[len(stack) - 1 :]
+            if rooting := next(untried, None):
+                chosen.append(rooting[0])
+                waiting += rooting[1]
                 break
             stack.pop()
             waiting.append(component)
@@ -47,31 +47,9 @@ def members(graph: DagLike) -> Iterator[Dag]:
             return
 
 
-def _chain_components(edges: Sequence[Arc]) -> list[_Component]:
-    return components(chain.from_iterable(edges), edges)
-
-
-def _count_orientations(vertices: list[int], edges: list[Arc]) -> int:
-    if len(edges) < len(vertices):
-        return len(vertices)  # A tree has one orientation for each root.
-    from cliquepicking import mec_size
-
-    place = {v: i for i, v in enumerate(vertices)}
-    return int(mec_size([(place[u], place[v]) for a, b in edges for u, v in ((a, b), (b, a))]))
-
-
-def _rootings(vertices: list[int], edges: list[Arc]) -> Iterator[tuple[list[Arc], list[_Component]]]:
-    """For each source in a connected chordal graph, the arcs that it forces and the components left."""
-    for source in vertices:
-        yield _rooted(source, vertices, edges)
-
-
-def _rooted(source: int, vertices: list[int], edges: list[Arc]) -> tuple[list[Arc], list[_Component]]:
-    adjacent: dict[int, set[int]] = {v: set() for v in vertices}
-    for u, v in edges:
-        adjacent[u].add(v)
-        adjacent[v].add(u)
-    free = {v: set(others) for v, others in adjacent.items()}
+def _rooted(adjacent: _Neighbours, component: set[int], source: int) -> _Rooting:
+    """The arcs that a source forces in a connected chordal graph, and the components left undirected."""
+    free = {v: adjacent[v] & component for v in component}
     forced: list[Arc] = []
 
     def direct(tail: int, heads: set[int]) -> None:
@@ -80,8 +58,23 @@ def _rooted(source: int, vertices: list[int], edges: list[Arc]) -> tuple[list[Ar
             free[head].remove(tail)
             forced.append((tail, head))
 
-    direct(source, adjacent[source])
+    direct(source, free[source].copy())
     # Meek's first rule is all that a rooted chordal graph needs (He, Jia and Yu, 2015).
     for tail, head in forced:
         direct(head, free[head] - adjacent[tail])
-    return forced, _chain_components([(u, v) for u, v in edges if v in free[u]])
+    return forced, _undirected_components(free)
+
+
+def _undirected_components(free: _Neighbours) -> list[set[int]]:
+    """By whole sets: a clique is split once for each of its nodes, too often to go edge by edge."""
+    unseen, found = set(free), []
+    for start in sorted(free):
+        if start in unseen and free[start]:
+            unseen.remove(start)
+            reached = [start]
+            for v in reached:
+                new = free[v] & unseen
+                unseen -= new
+                reached += new
+            found.append(set(reached))
+    return found

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dagiso_cli.models.canonical import model_id
+from dagiso_cli.models.class_size import class_size
 from dagiso_cli.models.cpdag import Cpdag, cpdag
 from dagiso_cli.models.dag import Dag, DagLike, as_dag
 from dagiso_cli.models.labelling import as_digraph, count_symmetries
-from dagiso_cli.models.members import count_members
 
 
 @dataclass(frozen=True, init=False)
@@ -42,7 +42,7 @@ class ModelClass:
     @cached_property
     def equivalent_dags(self) -> int:
         """The number of DAGs with the same model and labels, this one included."""
-        return count_members(self.cpdag)
+        return class_size(self.cpdag)
 
     @cached_property
     def symmetries(self) -> int:

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.models.dag import Dag, DagLike, as_dag
 
 
-def v_structures(dag: Dag) -> Iterator[tuple[int, int, int]]:
-    """Each (a, c, b) with a < b, in the order of the centres c."""
+def v_structures(graph: DagLike) -> Iterator[tuple[int, int, int]]:
+    """Each a -> c <- b with a and b not adjacent, as positions (a, c, b) with a < b, lazily.
+
+    >>> list(v_structures(Dag([("1", "2"), ("3", "2")])))
+    [(0, 1, 2)]
+    """
+    dag = as_dag(graph)
     parents = list(map(frozenset, dag.parents))
     for c in _centres(dag, parents):
         for a, b in combinations(dag.parents[c], 2):
