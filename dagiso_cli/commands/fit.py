@@ -1,5 +1,6 @@
 """`dagiso fit`"""
 
+import os
 from typing import Literal
 
 import click
@@ -50,6 +51,8 @@ def fit(
     Example:
       dagiso fit '1->2->3->4, 2->4' examples/example2.csv
     """
+    # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dagiso_cli.fitting import likelihood
     from dagiso_cli.readers.data import read_data
     from dagiso_cli.reports.fit import fit_json, fit_latex, fit_text

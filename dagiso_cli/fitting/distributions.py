@@ -69,7 +69,7 @@ def log_correlation_tail(drop: Floats, df: int) -> Floats:
 
 def _log_gamma_ratio(z: Complexes) -> Complexes:
     """A logarithm of Γ(z)/Γ(z + 1/2) for |arg z| ≤ 5π/8, free of the cancellation of two log Γ."""
-    recurrence = np.prod([1 + 0.5 / (z + k) for k in range(_SHIFT)], axis=0)
+    recurrence = (1 + 0.5 / np.add.outer(np.arange(_SHIFT), z)).prod(axis=0)
     z = z + _SHIFT
     ratio: Complexes = np.log(recurrence / np.sqrt(z)) + np.polyval(_STIRLING, 1 / z**2) / z
     return ratio

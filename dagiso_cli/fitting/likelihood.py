@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.arrays import Data, sample_of
@@ -107,7 +108,7 @@ class _Regression(NamedTuple):
 
     node: str
     parents: tuple[str, ...]
-    others: list[str]
+    others: NDArray[np.object_]
     correlations: Floats
     """Of the node with each of the others, given the parents."""
     loss: float
@@ -135,7 +136,7 @@ def _regressions(dag: Dag, root: Floats) -> list[_Regression]:
         correlations = covariances / np.sqrt(squares[others] * (squares[i] + unexplained))
         loss = float(np.log1p(squares[i] / unexplained))
         regressions.append(
-            _Regression(names[i], tuple(names[parents]), list(names[others]), correlations.clip(-1, 1), loss)
+            _Regression(names[i], tuple(names[parents]), names[others], correlations.clip(-1, 1), loss)
         )
     return regressions
 
@@ -143,21 +144,25 @@ def _regressions(dag: Dag, root: Floats) -> list[_Regression]:
 def _independence_tests(regressions: list[_Regression], samples: int) -> tuple[IndependenceTest, ...]:
     if not regressions:
         return ()
-    rows: list[tuple[str, str, tuple[str, ...], float, float, int]] = []
-    logs = []
-    for node, parents, others, correlations, loss in regressions:
-        df = samples - 2 - len(parents)
-        with np.errstate(divide="ignore"):
-            # One of the others explains no more than all of them; this bound holds where r² rounds to 1.
-            drop = np.minimum(-np.log1p(-(correlations**2)), loss)
-        t = np.copysign(np.sqrt(df * np.expm1(drop)), correlations)
-        logs.append(log_correlation_tail(drop, df))
-        rows += [(a, node, parents, r, s, df) for a, r, s in zip(others, correlations.tolist(), t.tolist())]
-    log_p = np.concatenate(logs)
+    sizes = [len(regression.others) for regression in regressions]
+    nodes, parents, others, correlations, losses = zip(*regressions)
+    dfs = [samples - 2 - len(given) for given in parents]
+    r = np.concatenate(correlations)
+    with np.errstate(divide="ignore"):
+        # One of the others explains no more than all of them; this bound holds where r² rounds to 1.
+        drop = np.minimum(-np.log1p(-r * r), np.repeat(losses, sizes))
+    log_p = np.concatenate(list(map(log_correlation_tail, np.split(drop, np.cumsum(sizes)), dfs)))
     order = np.argsort(log_p, kind="stable")  # By logarithm, which still ranks p-values that underflow.
-    p_values = np.exp(log_p[order])
-    holm = np.maximum.accumulate(p_values * np.arange(len(rows), 0, -1)).clip(max=1)
-    return tuple(
-        IndependenceTest._make((*rows[i], p, adjusted))
-        for i, p, adjusted in zip(order.tolist(), p_values.tolist(), holm.tolist())
+    owner = np.repeat(np.arange(len(sizes)), sizes)[order]
+    df, p = np.array(dfs)[owner], np.exp(log_p[order])
+    fields = (
+        np.concatenate(others)[order],
+        np.fromiter(nodes, object)[owner],
+        np.fromiter(parents, object)[owner],
+        r[order],
+        np.copysign(np.sqrt(df * np.expm1(drop[order])), r[order]),
+        df,
+        p,
+        np.maximum.accumulate(p * np.arange(len(p), 0, -1)).clip(max=1),
     )
+    return tuple(map(IndependenceTest._make, zip(*(column.tolist() for column in fields))))

@@ -3,16 +3,15 @@
 import os
 import sys
 from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
+from mmap import ACCESS_READ, mmap
 from typing import Literal
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.sample import Sample, check_node_count
 from dagiso_cli.models.dag import DagLike, as_dag
 from dagiso_cli.readers.data_matrix import looks_like_matrix, most_matrix_rows, read_matrix, stated_samples
-from dagiso_cli.readers.data_rows import read_rows
-from dagiso_cli.readers.data_table import find_table
+from dagiso_cli.readers.data_rows import BULK_BYTES, read_rows
+from dagiso_cli.readers.data_table import Content, find_table
 
 _MARKS = {None: None, "point": ".", "comma": ","}
 
@@ -41,7 +40,7 @@ def read_data(
         raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
     name = "standard input" if source == "-" else os.fspath(source)
     try:
-        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+        content = sys.stdin.buffer.read() if source == "-" else _content(source)
     except OSError as error:
         raise InputError(f"{name}: cannot read the data: {error.strerror}") from None
     try:
@@ -50,14 +49,20 @@ def read_data(
         raise InputError(f"{name}: {error}") from None
 
 
+def _content(path: str | os.PathLike[str]) -> Content:
+    with open(path, "rb") as file:
+        # Mapping saves copying a large file. A pipe reports no size, and is read.
+        is_large = os.fstat(file.fileno()).st_size >= BULK_BYTES
+        return mmap(file.fileno(), 0, access=ACCESS_READ) if is_large else file.read()
+
+
 def _parse(
-    content: bytes, nodes: Sequence[str], samples: int | None, mark: str | None, drop_incomplete: bool
+    content: Content, nodes: Sequence[str], samples: int | None, mark: str | None, drop_incomplete: bool
 ) -> Sample:
     table = find_table(content, nodes)
-    filled = (row for row in table.rows() if not row.is_empty)
-    head = list(islice(filled, most_matrix_rows(table) + 1))
+    head = table.first_rows(most_matrix_rows(table) + 1)
     if samples is None and not looks_like_matrix(table, head):
-        return read_rows(table, head, nodes, mark, drop_incomplete)
+        return read_rows(table, nodes, mark, drop_incomplete)
     if len(head) > most_matrix_rows(table):
         raise InputError("too many rows for a covariance matrix; for observations, leave out --samples")
     stated = stated_samples(table, head)

@@ -18,7 +18,7 @@ _PROBED = 50  # So many variables are plenty to tell a matrix from observations.
 
 def most_matrix_rows(table: Table) -> int:
     """A file with more rows than this holds observations."""
-    return 3 * len(table.labels) + _EXTRA_ROWS
+    return 2 * len(table.labels) + _EXTRA_ROWS
 
 
 def looks_like_matrix(table: Table, rows: list[Row]) -> bool:

@@ -15,14 +15,14 @@ from dagiso_cli.readers.data_numbers import Numbers
 from dagiso_cli.readers.data_table import Row, Table, is_numeric
 
 BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
+_LAYOUT_ROWS = 100
 
 _MEAN_LABEL = re.compile(rb"(?im)^\W*(mean|average|avg)s?\b")
 
 
-def read_rows(
-    table: Table, head: list[Row], nodes: Sequence[str], decimal: str | None, drop_incomplete: bool
-) -> Sample:
-    """The nodes' columns. `head` is the first rows that are not empty, which set the layout."""
+def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_incomplete: bool) -> Sample:
+    """The nodes' columns."""
+    head = table.first_rows(_LAYOUT_ROWS)
     if not head:
         return sample_of_columns(nodes, np.empty((len(nodes), 0)), str, drop_incomplete)
     width, positions = _layout(table, head)
@@ -70,7 +70,7 @@ def _are_row_names(table: Table, rows: list[Row]) -> bool:
     names = [row.cells[0].strip() for row in rows]
     if len(set(names)) < len(names):
         return False
-    if not any(map(is_numeric, names)) or f'\n"{names[-1]}"'.encode() in table.content:
+    if not any(map(is_numeric, names)) or table.content.find(b'"', table.body_offset) == table.body_offset:
         return True
     counts = [int(name) for name in names if name.isdecimal() and len(name) < 20]
     return len(counts) == len(names) and all(a < b for a, b in pairwise(counts))

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from mmap import mmap
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import caseless_keys, match_columns
 
 if TYPE_CHECKING:
     from _csv import Reader
+
+Content: TypeAlias = bytes | mmap
 
 _DELIMITERS = ",;\t| "  # A space stands for any run of blanks.
 _HEADER_LINES = 200
@@ -32,7 +35,7 @@ class Row(NamedTuple):
 class Table:
     """A file whose header has been found."""
 
-    content: bytes
+    content: Content
     delimiter: str
     preamble: list[str]
     """The lines down to and including the header."""
@@ -44,7 +47,7 @@ class Table:
     def body_offset(self) -> int:
         """Where the rows begin in `content`."""
         preamble = "".join(self.preamble).encode()
-        return self.content.index(preamble) + len(preamble)
+        return self.content.find(preamble) + len(preamble)
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, but for blank lines."""
@@ -63,6 +66,10 @@ class Table:
                 f"line {line}: a cell is too long; close its quotation mark, or shorten it"
             ) from None
 
+    def first_rows(self, count: int) -> list[Row]:
+        """Up to `count` rows that are not empty."""
+        return list(islice((row for row in self.rows() if not row.is_empty), count))
+
     def _unfolded(self, line: int, cells: list[str]) -> list[str]:
         """A row that spans lines. A stray quotation mark must not swallow the rows below it."""
         for cell in cells:
@@ -74,7 +81,7 @@ class Table:
         return [" ".join(cell.split()) for cell in cells]
 
 
-def find_table(content: bytes, nodes: Sequence[str]) -> Table:
+def find_table(content: Content, nodes: Sequence[str]) -> Table:
     """Locate the line that names the nodes, below any titles."""
     wanted = set(caseless_keys(nodes))
     lines: list[str] = []
@@ -158,9 +165,24 @@ def _holds_data(cells: list[str], used: Sequence[int]) -> bool:
     return 2 * sum(is_numeric(cells[i]) for i in used if i < len(cells)) > len(used)
 
 
-def _lines(content: bytes) -> Iterator[str]:
+class _Stream(io.RawIOBase):
+    """A file over `content`, which BytesIO would copy if it is mapped."""
+
+    def __init__(self, content: Content) -> None:
+        self._rest = memoryview(content)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def _lines(content: Content) -> Iterator[str]:
     try:
-        yield from io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
+        yield from io.TextIOWrapper(io.BufferedReader(_Stream(content)), encoding="utf-8-sig", newline="")
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save the table as CSV in UTF-8") from None
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers import data_rows
+from dagiso_cli.readers import data_bulk, data_rows
 from dagiso_cli.readers.data import read_data
 from dagiso_cli.readers.data_numbers import Numbers
 
@@ -35,6 +35,7 @@ def read(request, tmp_path, monkeypatch):
     """Every file is read both as a small one and as a large one."""
     if request.param == "bulk":
         monkeypatch.setattr(data_rows, "BULK_BYTES", 0)
+        monkeypatch.setattr(data_bulk, "_BYTES_PER_COLUMN", 4)
 
     def run(text, graph=GRAPH, **options):
         (tmp_path / "d.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -84,9 +85,19 @@ def test_a_table_reads_the_same_however_it_is_saved(read, form):
 @pytest.mark.parametrize("form", ["clean", "windows", "decimal commas", "tabs", "titles", "write.table"])
 def test_regular_large_tables_take_the_fast_route(tmp_path, monkeypatch, form):
     monkeypatch.setattr(data_rows, "BULK_BYTES", 0)
+    monkeypatch.setattr(data_bulk, "_BYTES_PER_COLUMN", 4)
     monkeypatch.delattr(Numbers, "values")
     (tmp_path / "d").write_bytes(TABLES[form].encode())
     assert_holds(read_data(tmp_path / "d", GRAPH))
+
+
+def test_a_large_file_with_a_late_fault(tmp_path):
+    values = np.random.default_rng(0).normal(size=(20_000, 3))
+    (tmp_path / "d").write_text(table(values=values) + "1,,2")
+    assert_holds(read_data(tmp_path / "d", GRAPH, drop_incomplete=True), values)
+    (tmp_path / "d").write_text(table(values=values) + "1,x,2")
+    with pytest.raises(InputError, match="line 20002, column b: 'x'"):
+        read_data(tmp_path / "d", GRAPH)
 
 
 WHOLE = table("a;b;c", "{0:.0f};{1:.0f};{2:.0f}")
