@@ -37,12 +37,16 @@ def read_graphs(
         yield str(source), error
         return
     prefix = "stdin" if source == "-" else document.place
+    noted = set()
     for number, line in _lines(document.text):
         result: Dag | InputError
         try:
             graph = _parse_line(line)
-            graph.pdag |= pdag
+            graph.apply_options(transpose, pdag)
             result = to_dag(graph)
+            if note and graph.readings and graph.readings not in noted:
+                noted.add(graph.readings)
+                note(f"{document.place}: {graph.notes[0]}")
         except InputError as error:
             result = placed(error, document.place, number)
         yield f"{prefix}:{number}", result
@@ -73,11 +77,10 @@ def _parse_line(line: str) -> MarkedGraph:
 
 
 def _is_whole_graph(line: str) -> bool:
-    if line[0] == "{":
-        return json_graph.is_one_value(line) and any(key in line for key in ('"nodes"', '"edges"', '"arcs"'))
+    """Whether the line, which is not a literal, could hardly be part of a larger graph."""
     found = formats.format_by_opening(line)
     if found == "json":
-        return line.startswith("[[") and json_graph.is_one_value(line)
+        return bool(re.search(r'^\[\[|"(?:nodes|edges|arcs)"', line)) and json_graph.is_one_value(line)
     return found in ("d6", "modelstring") or (found in ("dagitty", "dot") and line.endswith("}"))
 
 
@@ -91,17 +94,19 @@ def _has_a_graph_per_line(document: Document, chosen: bool) -> bool:
             return True
         case "modelstring":
             return not model_string.is_wrapped(document.text)
+        case "json":
+            literals = (line for line in lines if '"' not in line and formats.ARROW.search(line))
+            has_graphs = any(map(_is_whole_graph, lines)) or any(literals)
+            return has_graphs and not json_graph.is_one_value(document.text)
+        case "dagitty" | "dot" | "csv":
+            return any(map(_is_whole_graph, lines))
         case "literal":
             if all(line.endswith((",", ";")) for line in lines[:-1]):
                 return False
-            if not chosen and all(len(formats.ARROW.findall(line)) < 2 and "," not in line for line in lines):
-                raise InputError(
-                    f"{document.place}: each line may be an edge or a whole graph; end the lines with"
-                    " commas for one graph, or add --from literal for many"
-                )
-            return True
-        case "json":
-            return any(map(_is_whole_graph, lines)) and not json_graph.is_one_value(document.text)
-        case "dagitty" | "dot" | "csv":
-            return any(map(_is_whole_graph, lines))
+            if chosen or any(_is_whole_graph(x) or "," in x or formats.ARROW.findall(x)[1:] for x in lines):
+                return True
+            raise InputError(
+                f"{document.place}: each line may be an edge or a whole graph; end the lines with"
+                " commas for one graph, or add --from literal for many"
+            )
     return False

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
 from dagiso_cli.readers.marked import LineError, excerpt
 
+# A Hugin class has `key = value;` between its blocks.
+_SETTINGS = re.compile(r'\A(?:[\s;]++|\w++\s*+=(?:"(?:[^"\\]|\\.)*+"|[^;"])*+;)*+')
 _LONGEST_NAME = 12  # In words.
 
 
@@ -36,7 +38,7 @@ def blocks(text: str, lexemes: re.Pattern[str], wrapper: str = "") -> Iterator[B
         heading += text[position:counted], lexeme if lexeme[0] == '"' else " "
         position = match.end()
         if lexeme in "{}":
-            words, heading, opened = "".join(heading).lstrip("; \t\n"), [], line
+            words, heading, opened = _SETTINGS.sub("", "".join(heading)), [], line
             if lexeme == "}":
                 if words or not wrapped:
                     raise LineError(line, "this } closes nothing")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from itertools import islice
 from typing import NamedTuple
@@ -89,6 +90,11 @@ def number(cell: str) -> float | None:
     except ValueError:
         return {"true": 1.0, "false": 0.0}.get(cell.lower())
     return value if value - value == 0 and "_" not in cell else None
+
+
+def loosely(name: str) -> str:
+    """What is left of a name without letter case, Unicode form, kinds of space and a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _separator(text: str) -> str:

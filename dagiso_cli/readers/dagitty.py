@@ -4,7 +4,7 @@ import re
 
 from dagiso_cli.readers.attributes import Node, named_graph
 from dagiso_cli.readers.entities import decode_entities
-from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, listed
 from dagiso_cli.readers.statements import Dialect, parse_statements, token_pattern
 
 
@@ -36,7 +36,7 @@ def parse(text: str) -> MarkedGraph:
     nodes = statements.nodes
     graph = named_graph(list(map(_with_marks, nodes)), links, ())
     if selected := [node.id for node in nodes if {"s", "selected"} & node.attributes.keys()]:
-        graph.notes.append(f"selection on {', '.join(selected)} is not modelled")
+        graph.notes.append(f"selection on {listed(selected)} is not modelled")
     return graph
 
 

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.readers.attributes import attribute_mark, spelled_mark
-from dagiso_cli.readers.cells import Row, Table, number, split_table, without_margin
-from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
+from dagiso_cli.readers.cells import Row, Table, loosely, number, split_table, without_margin
+from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt, listed
 
 # In order of preference, since a column `source` beside `from` and `to` cites the literature.
 _TAILS = ("from", "source", "src", "parent", "cause", "tail", "start", "origin", "regulator")
@@ -38,6 +41,8 @@ def edge_list_graph(table: Table) -> MarkedGraph:
     graph.pdag = bool(found) and (titles[tail], titles[head]) == ("from", "to")
     if titles and not found:
         graph.notes.append(f"edge list read as column {titles[tail]} -> column {titles[head]}")
+    if not titles and rows[0].cells == ["0", "1"] and table.separator != " ":
+        graph.notes.append(f"line {rows[0].line} read as the edge 0 -> 1, not as pandas' header")
     width = len(titles) or max(len(row.cells) for row in rows)
     others = [(i, title) for i, title in enumerate(titles or ["value"] * width) if i not in (tail, head)]
     nodes: dict[str, None] = {}
@@ -51,18 +56,19 @@ def edge_list_graph(table: Table) -> MarkedGraph:
                 _mark({title: cells[i] for i, title in others}, source, target, row.line) if others else "->"
             )
             graph.add_edge(source, mark, target, row.line)
-    _check_names(nodes, graph, table)
     graph.nodes = list(filter(None, nodes))
+    _check_last_row(rows)
+    _check_names(graph.nodes, graph, table)
     return graph
 
 
 def find_header(rows: list[Row]) -> tuple[Columns, list[Row]] | None:
     """The columns and the rows below them, if a header says which column is which."""
     for index, row in enumerate(rows[:_MOST_TITLES]):
-        titles = [cell.lower() for cell in row.cells]
+        titles = [cell.lower() for cell in row.cells] + [""] * (row.width - len(row.cells))
         words = [_FILLER.sub("", title) for title in titles]
         tail, head = _first(_TAILS, words), _first(_HEADS, words)
-        if titles[-3:] == ["v", "w", "e"] or titles[-5:-2] == ["v", "w", "e"]:  # dagitty's edges()
+        if ["v", "w", "e"] in (titles[:3], titles[1:4]):  # dagitty's edges()
             tail, head = titles.index("v"), titles.index("w")
         if tail is not None and head is not None:
             body = rows[index + 1 :]
@@ -106,22 +112,22 @@ def _guess_columns(rows: list[Row]) -> tuple[Columns, list[Row]]:
     offset = int(bool(rest) and not first.cells[0] and _are_row_numbers(rest))
     sample = (rest or rows)[0].cells[offset:]
     head = offset + (2 if len(sample) == 3 and spelled_mark(sample[1]) else 1)
-    has_header = bool(offset) or _is_header(first, rest, head)
-    body = rest if has_header else rows
-    if titles and not has_header and not all(row.cells[0].startswith("# ") for row in titles):
-        raise LineError(
-            titles[0].line, f"{excerpt(titles[0].cells[-1])} may be a title or a node; {_ADD_HEADER}"
-        )
-    extras = {tuple(map(_kind, row.cells[offset + 2 :])) for row in body if len(row.cells) > offset + 1}
+    extras = {tuple(map(_kind, row.cells[offset + 2 :])) for row in rest or rows}
     if head == offset + 2:
-        clear = all(len(row.cells) == head + 1 and spelled_mark(row.cells[head - 1]) for row in body)
+        clear = all(len(row.cells) == head + 1 and spelled_mark(row.cells[head - 1]) for row in rest or rows)
     else:
         clear = extras in ({()}, {("number",)}, {("mark",)}, {("dict",)})
-    if not clear:
-        raise LineError(first.line, f"neither an edge list of two columns nor a square matrix; {_ADD_HEADER}")
-    if has_header and len(first.cells) <= head:
-        raise _header_or_edge(first)
-    return Columns(offset, head, [cell.lower() for cell in first.cells] * has_header), body
+    if not (clear and "" not in first.cells[offset:] and len(first.cells) == offset + 2 + (extras != {()})):
+        raise LineError(
+            first.line, f"this is neither two columns of nodes nor a square matrix; {_ADD_HEADER}"
+        )
+    has_header = bool(offset) or _is_header(first, rest, head)
+    if titles and not has_header and not all(row.cells[0].startswith("# ") for row in titles):
+        title = titles[0]
+        raise LineError(title.line, f"{excerpt(title.cells[-1])} may be a title or a node; {_ADD_HEADER}")
+    return Columns(
+        offset, head, [cell.lower() for cell in first.cells] * has_header
+    ), rest if has_header else rows
 
 
 def _kind(cell: str) -> str:
@@ -131,7 +137,7 @@ def _kind(cell: str) -> str:
 
 
 def _is_header(first: Row, rest: list[Row], head: int) -> bool:
-    if not rest or len(first.cells) <= head:
+    if not rest:
         return False
     ends = first.cells[0], first.cells[head]
     names = {cell for row in rest for cell in row.cells[: head + 1 : head]}
@@ -139,13 +145,15 @@ def _is_header(first: Row, rest: list[Row], head: int) -> bool:
         third = 3 - head
         if _kind(rest[0].cells[third]) != "text":
             if _kind(first.cells[third]) == "text":
+                if not names.isdisjoint(first.cells):
+                    raise _header_or_edge(first)
                 return True
             if first.cells != ["0", "1", "2"]:
                 return False
     if not names.isdisjoint(ends):
         return False
-    if all(map(str.isdecimal, names)):
-        return not any(map(str.isdecimal, ends))
+    if all(number(name) is not None for name in names):
+        return all(number(end) is None for end in ends)
     # V1,V2 and node1,node2 are titles unless the nodes are numbered in the same way.
     if (match := _NUMBERED.fullmatch(",".join(ends).lower())) and (match[1] or ends == ("0", "1")):
         alike = re.compile(rf"{re.escape(match[1])}[ _.]?(?:\d+{'|[a-z]' if match[1] else ''})")
@@ -186,12 +194,39 @@ def _mark(extras: dict[str, str], source: str, target: str, line: int) -> str:
     return attribute_mark(extras, "->")
 
 
-def _check_names(nodes: dict[str, None], graph: MarkedGraph, table: Table) -> None:
+def _check_last_row(rows: list[Row]) -> None:
+    """A spreadsheet pads a footnote with separators, which makes it look like an isolated node."""
+    if len(rows) < 2:
+        return
+    above, last = rows[-2:]
+    if last.is_title and last.line > above.line + 1:
+        raise LineError(
+            last.line,
+            f"{excerpt(last.cells[-1])} may be a footnote or a node; delete it, or the gap above it",
+        )
+    if last.cells[0].lower().rstrip(":") in ("total", "sum", "count") and number(last.cells[-1]) is not None:
+        raise LineError(last.line, "this looks like a total, not an edge; delete it, or move it up")
+
+
+def _check_names(nodes: list[str], graph: MarkedGraph, table: Table) -> None:
     if "NA" in nodes and '"NA"' not in table.text and all(tail != "NA" for tail, _ in graph.directed):
         line = next(row.line for row in table.rows if "NA" in row.cells)
         raise LineError(line, 'NA may be a node or a missing value; write "NA" for a node, or nothing')
-    values = [number(name) for name in nodes if name]
-    if None not in values and any(value and value % 1 for value in values):
-        raise LineError(
-            table.rows[-1].line, "these look like measurements, not nodes; is this the data file?"
-        )
+    if all(number(name) is not None for name in nodes) and any((number(name) or 0) % 1 for name in nodes):
+        raise InputError("these look like measurements, not nodes; is this the data file?")
+    linked = set(chain(*graph.directed, *graph.undirected, *graph.bidirected))
+    if len(nodes) > 1 and not linked:
+        raise InputError("no row has both ends of an edge; for a graph without edges, use JSON or a matrix")
+    if isolated := [name for name in nodes if name not in linked]:
+        graph.notes.append(f"rows with one name read as isolated nodes: {listed(isolated)}")
+    # Nothing declares the nodes of an edge list, so a slip in a name makes a new node.
+    spellings: dict[str, str] = {}
+    alike = []
+    for name in nodes:
+        other = spellings.setdefault(loosely(name), name)
+        if other != name and normalize("NFC", other).split() == normalize("NFC", name).split():
+            raise InputError(f"{other!a} and {name!a} look the same but differ; spell the node in one way")
+        if other != name and len(name) > 2:
+            alike.append(f"{other} and {name}")
+    if alike:
+        graph.notes.append(f"read as different nodes: {listed(alike)}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dagiso_cli.readers.marked import LineError, MarkedGraph
+from dagiso_cli.readers.marked import LineError, MarkedGraph, listed
 
 
 class Family(NamedTuple):
@@ -30,8 +30,7 @@ def network_graph(variables: Iterable[tuple[str, int]], families: Iterable[Famil
         graph.directed += [(parent, child) for parent in parents]
     # The formats allow this, but so would a file that was cut short between two tables.
     if bare := [name for name, found in has_table.items() if not found]:
-        more = f" and {len(bare) - 5} more" if len(bare) > 5 else ""
-        graph.notes.append(f"no table, and so no parents, for {', '.join(bare[:5])}{more}")
+        graph.notes.append(f"no table, and so no parents, for {listed(bare)}")
     return graph
 
 

@@ -74,16 +74,27 @@ def detect_format(text: str, path: str) -> str:
         return named
     if found := format_by_opening(text) or named:
         return found
-    head = re.sub(r"(?m)^#.*", "", text[:10_000])
-    if head.lstrip().startswith("<"):
+    if text.lstrip().startswith("<"):
         return "graphml"
-    return "literal" if ARROW.search(head) and not _MARK_CELL.search(head) else "csv"
+    body = re.sub(r"(?m)^#.*", "", text) if "#" in text else text
+    return "literal" if ARROW.search(body) and not _is_table(body[:100_000]) else "csv"
 
 
-def parse_as(file_format: str, text: str, transpose: bool = False) -> MarkedGraph:
+def _is_table(head: str) -> bool:
+    """Whether the arrows are in a table's column of marks, or inside the names in its cells."""
+    if _MARK_CELL.search(head):
+        return True
+    lines = re.sub(r'"[^"\n]*+"', "x", head).strip("\n").split("\n")
+    if len(lines) < 2 or (ARROW.search(lines[0]) and not re.search(r"[,;\t]0(?:\.0)?$", lines[1])):
+        return False
+    for separator in ",;\t":
+        counts = {line.strip().rstrip(separator).count(separator) for line in lines[1:20]}
+        if len(counts) == 1 and 0 < lines[0].rstrip(separator).count(separator) in counts:
+            return True
+    return False
+
+
+def parse_as(file_format: str, text: str) -> MarkedGraph:
     """Run one format's parser, which is imported only now."""
-    module = import_module(f"dagiso_cli.readers.{FORMATS[file_format].module}")
-    graph: MarkedGraph = (
-        module.parse(text, transpose) if file_format in ("csv", "matrix") else module.parse(text)
-    )
+    graph: MarkedGraph = import_module(f"dagiso_cli.readers.{FORMATS[file_format].module}").parse(text)
     return graph

@@ -1,5 +1,6 @@
 """A graph from a file, standard input or a literal."""
 
+import gc
 import os
 import re
 from collections.abc import Callable
@@ -80,12 +81,18 @@ def read_document(
     note: Callable[[str], None] | None = None,
 ) -> Model:
     """Parse and validate. `note` is told, in one line, of the choices made in reading."""
+    # A parser makes many small objects and next to no garbage, so collecting only slows it down.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
-        graph = formats.parse_as(document.file_format, document.text, document.transpose)
-        graph.pdag |= document.pdag
+        graph = formats.parse_as(document.file_format, document.text)
+        graph.apply_options(document.transpose, document.pdag)
         model = validate(graph)
     except InputError as error:
         raise placed(error, document.place) from None
+    finally:
+        if collecting:
+            gc.enable()
     if note and graph.notes:
         note(f"{document.place}: {'; '.join(graph.notes)}")
     return model

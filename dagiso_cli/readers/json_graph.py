@@ -89,9 +89,13 @@ def _plain(record: Any) -> MarkedGraph | None:
 
 def _general(record: Any) -> MarkedGraph:
     if isinstance(record, list):
+        if _is_matrix(record):
+            return _matrix(record)
         record = {"edges": record}
     if not isinstance(record, dict):
         raise InputError(f"not a graph; {_SHAPE}")
+    if _is_adjacency_map(record):
+        return _adjacency_map(record)
     fields = _object([(key.lower(), value) for key, value in record.items()])
     if fields.get("format_version", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise InputError(f"format_version {_shown(fields['format_version'])} needs a newer dagiso")
@@ -122,6 +126,45 @@ def _general(record: Any) -> MarkedGraph:
     graph = named_graph(nodes, links, ("name", "label"))
     graph.hidden.update(dict.fromkeys(hidden, 0))
     _refuse_unread_edges(fields, {node.id for node in nodes})
+    return graph
+
+
+def _is_matrix(rows: list[Any]) -> bool:
+    """Two rows of two are also a pair of edges, but then one of them is a loop or they are opposed."""
+    if not (rows and all(isinstance(row, list) and len(row) == len(rows) for row in rows)):
+        return False
+    if len(rows) == 2:
+        return all(cell in ("0", "1", "0.0", "1.0") for row in rows for cell in row)
+    return all(row[v] in ("0", "0.0", "-0.0", False) for v, row in enumerate(rows))
+
+
+def _matrix(rows: list[list[Any]]) -> MarkedGraph:
+    from dagiso_cli.readers.cells import Row
+    from dagiso_cli.readers.matrix import matrix_graph
+
+    header = Row(0, [str(v + 1) for v in range(len(rows))], len(rows))
+    return matrix_graph([header, *(Row(0, list(map(str, row)), len(row)) for row in rows)])
+
+
+def _is_adjacency_map(record: dict[str, Any]) -> bool:
+    """networkx's dict of lists or of dicts, in which every node is a key."""
+    return bool(record) and all(
+        key.lower() not in ("nodes", *_EDGE_KEYS)
+        and isinstance(others, list | dict)
+        and all(isinstance(name, str) and name in record for name in others)
+        for key, others in record.items()
+    )
+
+
+def _adjacency_map(record: dict[str, Any]) -> MarkedGraph:
+    graph = MarkedGraph(list(record))
+    for name, others in record.items():
+        for other in others:
+            data = others[other] if isinstance(others, dict) else None
+            graph.add_edge(
+                name, attribute_mark(_attributes(data), "->") if isinstance(data, dict) else "->", other
+            )
+    graph.readings = "read as each node's children", "read as each node's parents"
     return graph
 
 

@@ -16,7 +16,7 @@ class LineError(InputError):
 class MarkedGraph:
     """Nodes and edges by name. Whatever a command may have to refuse is kept with its line."""
 
-    __slots__ = ("bidirected", "directed", "hidden", "nodes", "notes", "pdag", "undirected")
+    __slots__ = ("bidirected", "directed", "hidden", "nodes", "notes", "pdag", "readings", "undirected")
 
     def __init__(self, nodes: list[str] | None = None, directed: list[Edge] | None = None) -> None:
         self.nodes = nodes
@@ -27,6 +27,8 @@ class MarkedGraph:
         self.hidden: dict[str, int] = {}
         self.pdag = False
         """Whether the format writes an undirected edge as two opposite arrows."""
+        self.readings: tuple[str, str] | None = None
+        """If tools disagree on which way the arrows go: how they were read, and how `transpose` reads."""
         self.notes: list[str] = []
         """Choices made in reading, which the user should hear of."""
 
@@ -48,6 +50,15 @@ class MarkedGraph:
             )
         check_limit(len(self.directed) + len(self.undirected) + len(self.bidirected), MAX_EDGES, "edges")
 
+    def apply_options(self, transpose: bool, pdag: bool) -> None:
+        """Settle what the file leaves open as the user says, and note which way the arrows go."""
+        self.pdag |= pdag
+        if self.readings:
+            usual, reverse = self.readings
+            if transpose:
+                self.directed = [(head, tail) for tail, head in self.directed]
+            self.notes.insert(0, reverse if transpose else f"{usual} (--transpose reads it the other way)")
+
 
 def edge_mark(left: str, right: str) -> str:
     """The mark of an edge whose two ends are each `tail`, `head` or `circle`."""
@@ -60,6 +71,11 @@ def arrow_mark(arrow: str) -> str:
     """The mark of an arrow drawn in ASCII at any length, such as `-->`, `<--`, `o->` or dagitty's `@-@`."""
     ends = {"<": "head", ">": "head", "o": "circle", "@": "circle", "-": "tail"}
     return edge_mark(ends[arrow[0]], ends[arrow[-1]])
+
+
+def listed(names: list[str]) -> str:
+    """The first few names, for a message."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def excerpt(text: str) -> str:

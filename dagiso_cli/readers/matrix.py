@@ -5,12 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.cells import Row, Table, number, split_table, without_margin
+from dagiso_cli.readers.cells import Row, loosely, number, split_table, without_margin
 from dagiso_cli.readers.limits import MAX_EDGES, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph, edge_mark, excerpt
 
 _MOST_TITLES = 10
-_COUNTER = re.compile(r"(?:[VX]|\[,?|\.\.\.)?([0-9]{1,9}),?\]?")
+_COUNTER = re.compile(r"[VX]?([0-9]{1,9})")
 _INDEX_TITLES = ("", "index", "id", "row", "x", "unnamed: 0", "...1")
 _NOT_APPLICABLE = ("", "-", "–", "—", "na", "nan")
 # Matrices that give each end of an edge: the codes, and whether cell (a, b) is the end at a.
@@ -27,22 +27,20 @@ class _Square(NamedTuple):
     """Each row's node, and its cells without its name."""
 
 
-def parse(text: str, transpose: bool) -> MarkedGraph:
-    return matrix_graph(split_table(text), transpose)
+def parse(text: str) -> MarkedGraph:
+    return matrix_graph(split_table(text).rows)
 
 
-def matrix_graph(table: Table, transpose: bool) -> MarkedGraph:
-    square = _find_square(table.rows)
+def matrix_graph(rows: list[Row]) -> MarkedGraph:
+    square = _find_square(rows)
     entries = _entries(square)
-    if transpose:
-        entries = {(j, i): value for (i, j), value in entries.items()}
     lines = {v: row.line for v, row in square.rows}
     nodes = square.nodes
     graph = MarkedGraph(nodes)
     coding = _end_coding(entries)
     for (i, j), value in entries.items():
         opposite = entries.get((j, i))
-        line = lines[j if transpose else i]
+        line = lines[i]
         if opposite is None:
             graph.directed.append((nodes[i], nodes[j]))
         elif coding and i < j:
@@ -55,11 +53,10 @@ def matrix_graph(table: Table, transpose: bool) -> MarkedGraph:
         elif i < j:
             graph.add_edge(nodes[i], "--", nodes[j], line)
     if coding:
-        graph.notes.append(f"matrix{', transposed,' * transpose} read as edge ends in the coding of {coding}")
-    elif transpose:
-        graph.notes.append("adjacency matrix read as column -> row")
+        reading = f"matrix read as the ends of edges, as {coding} codes them"
+        graph.readings = reading, f"transposed {reading}"
     else:
-        graph.notes.append("adjacency matrix read as row -> column (--transpose reads column -> row)")
+        graph.readings = "adjacency matrix read as row -> column", "adjacency matrix read as column -> row"
     return graph
 
 
@@ -131,7 +128,7 @@ def _square(rows: list[Row]) -> _Square:
     width = max(len(row.cells) for row in rows)
     has_text = any(number(cell) is None and cell.lower() not in _NOT_APPLICABLE for cell in first.cells[1:])
     distinct = len(set(first.cells)) == len(first.cells)
-    if len(rows) == width + 1 and distinct:
+    if len(rows) == width + 1 and distinct and first.cells[0]:
         # numpy.savetxt writes a header as a comment.
         header = [first.cells[0].removeprefix("# "), *first.cells[1:]]
         _check_widths(rest, len(header))
@@ -141,7 +138,7 @@ def _square(rows: list[Row]) -> _Square:
         columns = first.cells[1:] if len(first.cells) == width else first.cells
         _check_widths(rest, len(columns) + 1)
         corner = first.cells[0] if len(first.cells) == width else ""
-        if has_text or corner.lower() in _INDEX_TITLES:
+        if has_text or number(corner) is None:
             return _with_row_names(columns, rest, corner)
     if len(rows) == width and not has_text:
         _check_widths(rows, width)
@@ -175,12 +172,10 @@ def _with_row_names(columns: list[str], rows: list[Row], corner: str) -> _Square
     if position.keys() == set(names) and len(position) == len(names):
         return _Square(columns, [(position[name], row) for name, row in zip(names, body)])
     if _counts(names) and corner.lower() in _INDEX_TITLES:
-        printed_by_r = columns[0] == "[,1]"
-        return _Square(
-            [name.strip("[,]") for name in columns] if printed_by_r else columns, list(enumerate(body))
-        )
-    # A data frame in R keeps row names as they are, but makes column names into identifiers.
-    if (_counts(columns) and not any(map(_COUNTER.fullmatch, names))) or all(map(_is_r_name, names, columns)):
+        return _Square(columns, list(enumerate(body)))
+    if (_counts(columns) and not any(map(_COUNTER.fullmatch, names))) or all(
+        map(_is_same_name, names, columns)
+    ):
         return _Square(names, list(enumerate(body)))
     seen = set()
     for name, row in zip(names, rows):
@@ -197,6 +192,8 @@ def _counts(labels: list[str]) -> bool:
     return numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
 
 
-def _is_r_name(name: str, column: str) -> bool:
-    dotted = re.sub(r"[^\w.]", ".", name)
-    return column in (name, dotted, "X" + dotted, dotted + ".")
+def _is_same_name(name: str, column: str) -> bool:
+    """A data frame in R keeps row names as they are, but makes column names into identifiers."""
+    name = loosely(name)
+    dotted = loosely(re.sub(r"[^\w.]", ".", name))
+    return loosely(column) in (name, dotted, "x" + dotted)

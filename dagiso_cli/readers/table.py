@@ -3,17 +3,17 @@
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.cells import Table, number, split_table
 from dagiso_cli.readers.edge_list import edge_list_graph, find_header
-from dagiso_cli.readers.marked import MarkedGraph
+from dagiso_cli.readers.marked import LineError, MarkedGraph
 from dagiso_cli.readers.matrix import matrix_graph
 
 
-def parse(text: str, transpose: bool) -> MarkedGraph:
+def parse(text: str) -> MarkedGraph:
     """Both readings are tried, since a small table of numbers can have the shape of either."""
     table = split_table(text)
     matrix: MarkedGraph | InputError
     edges: MarkedGraph | InputError
     try:
-        matrix = matrix_graph(table, transpose)
+        matrix = matrix_graph(table.rows)
     except InputError as error:
         matrix = error
     try:
@@ -29,6 +29,10 @@ def parse(text: str, transpose: bool) -> MarkedGraph:
     if _looks_like_matrix(table):
         raise matrix
     if isinstance(edges, InputError):
+        if table.separator == " ":
+            # Any text at all splits at its spaces, so it may not be meant as a table.
+            line = edges.line if isinstance(edges, LineError) else 0
+            raise LineError(line, f"not in a known graph format; as a table, {edges}")
         raise edges
     if len(table.rows) == 1 and table.separator == " ":
         raise InputError("not a graph in any known format; if these two words are an edge, add --from edges")

@@ -1,5 +1,6 @@
 """XML as a tree of elements that know their line. Entities are refused, never expanded."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
@@ -55,6 +56,12 @@ def parse_xml(text: str, root_tag: str) -> Element:
         line = parser.CurrentLineNumber + skipped
         raise LineError(line, f"the XML entity {name} is not expanded; write its text in its place")
 
+    def check_doctype(_: str, system_id: str | None, *__: object) -> None:
+        # With a DTD that it has not read, expat drops an unknown entity in an attribute without a word.
+        if system_id and (entity := re.search(r"&(?!(?:amp|lt|gt|quot|apos);)([\w.:-]++);", body)):
+            refuse_entity(entity[1])
+
+    parser.StartDoctypeDeclHandler = check_doctype
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: stack.pop()
     parser.CharacterDataHandler = lambda piece: stack[-1].pieces.append(piece)
