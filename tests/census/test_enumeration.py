@@ -45,6 +45,14 @@ def relabelled_models(dag):
     )
 
 
+def nauty_ids(pipeline):
+    ids = set()
+    for line in subprocess.check_output(pipeline, shell=True, text=True).splitlines():
+        n, _, *ends = map(int, line.split())
+        ids.add(model_id(Dag.from_arcs(n, zip(ends[::2], ends[1::2]))))
+    return ids
+
+
 def totals(family):
     *_, last = [(0, 0), *((p.classes, p.labelled_models) for p in Census(family).run())]
     return last
@@ -195,11 +203,13 @@ def test_trees_on_fourteen_nodes(dagiso):
     ],
 )
 def test_against_nauty(pipeline, classes):
-    ids = set()
-    for line in subprocess.check_output(pipeline, shell=True, text=True).splitlines():
-        n, _, *ends = map(int, line.split())
-        ids.add(model_id(Dag.from_arcs(n, zip(ends[::2], ends[1::2]))))
-    assert sorted(ids) == sorted(c.id for c in classes())
+    assert sorted(nauty_ids(pipeline)) == sorted(c.id for c in classes())
+
+
+@pytest.mark.heavy
+def test_the_formula_past_the_limit_of_enumeration():
+    ids = nauty_ids("nauty-geng -q 12 0:8 | nauty-directg -q -a -T")
+    assert len(ids) == count_dag_classes(12, edges=range(9))
 
 
 @pytest.mark.heavy
