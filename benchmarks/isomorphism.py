@@ -64,6 +64,13 @@ def disguised(dag: Dag) -> Dag:
     )
 
 
+def near_miss(dag: Dag) -> Dag:
+    """The same skeleton with fewer v-structures: a leaf that points into a collider is turned round."""
+    leaves = {v for v in dag.order if not dag.parents[v] and len(dag.children[v]) == 1}
+    u, v = next((u, v) for u, v in dag.arcs if u in leaves and len(dag.parents[v]) > 1)
+    return Dag.from_arcs(dag.nodes, {*dag.arcs, (v, u)} - {(u, v)})
+
+
 def hard_pairs() -> Iterator[tuple[str, Dag, Dag | None]]:
     """A name, a DAG, and a DAG that is not isomorphic to it, or None to compare it with itself."""
     for order in 4, 8:
@@ -81,7 +88,9 @@ def hard_pairs() -> Iterator[tuple[str, Dag, Dag | None]]:
         yield "chain", Dag.from_arcs(n, [(v - 1, v) for v in range(1, n)]), None
         yield "binary tree", Dag.from_arcs(n, [((v - 1) // 2, v) for v in range(1, n)]), None
         yield "sparse", random_dag(Random(n), n, n), None
-        yield "sparse", random_dag(Random(n), n, 2 * n), None
+        sparse = random_dag(Random(n), n, 2 * n)
+        yield "sparse", sparse, None
+        yield "sparse, with one edge reversed", sparse, near_miss(sparse)
 
 
 def _checked(run: Run, status: int) -> Run:

@@ -82,7 +82,7 @@ def _chosen_view(flags: tuple[bool, ...], output_format: str) -> str | None:
         raise click.UsageError(f"{views[0]} and {views[1]} cannot be combined.")
     for view in views:
         if output_format not in _FORMATS_OF[view]:
-            raise click.UsageError(f"{view} needs --format {' or '.join(_FORMATS_OF[view])}.")
+            raise click.UsageError(f"{view} needs --format to be one of {', '.join(_FORMATS_OF[view])}.")
     return views[0] if views else None
 
 
