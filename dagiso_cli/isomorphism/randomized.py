@@ -14,7 +14,7 @@ from dagiso_cli.models.refinement import refined_colours
 
 _MAX_NODES = 64
 _MAX_OPERATIONS = 100_000  # To check one relabelling.
-_MAX_WORST_CASE = 2_000_000  # To check all that the invariants allow. Seven nodes always fit.
+_MAX_WORST_CASE = 2_500_000  # To check all that the invariants allow. Seven nodes always fit.
 
 
 def random_relabelling(g: Dag, h: Dag, prime: int = DEFAULT_PRIME, seed: int = 0) -> Relabelling | None:
