@@ -40,6 +40,12 @@ def test_two_figures_compile_in_one_paper_with_tikz_alone(pdflatex):
 
 
 @pytest.mark.heavy
+def test_a_picture_can_be_the_body_of_a_macro_as_in_a_beamer_frame(pdflatex):
+    picture = tikz_graph(Dag([("item #1", "total")]))
+    assert "item #1" in pdflatex(f"\\newcommand\\figurebody{{{picture}}}\\figurebody", TIKZ)
+
+
+@pytest.mark.heavy
 def test_names_stay_text(pdflatex, awkward_names):
     chains = [Dag(pairwise(awkward_names[i : i + 6])) for i in range(0, len(awkward_names) - 1, 5)]
     text = pdflatex("\n\n".join(map(tikz_graph, chains)), TIKZ)

@@ -1,6 +1,6 @@
 """Straight-line drawings of small connected graphs, in units of one edge.
 
-The shape depends on the skeleton alone, so that the classes on one skeleton differ only in their arrows.
+The shape depends on the skeleton alone, so that the classes on one skeleton are easy to compare.
 """
 
 import cmath

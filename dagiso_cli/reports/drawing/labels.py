@@ -23,11 +23,16 @@ def label_lines(text: str) -> list[str]:
     return lines
 
 
-def outline(lines: Sequence[str]) -> Box:
-    width = FONT_SIZE * max(sum(map(_em_width, line)) for line in lines)
-    if width <= 18:
-        return CIRCLE
-    return Box(round(width / 2) + _PADDING, CIRCLE.half_height + LINE_HEIGHT * (len(lines) - 1) / 2, 5)
+def outlines(labels: Sequence[Sequence[str]]) -> list[Box]:
+    """All circles or all rectangles, since a reader would take a mixture for two kinds of variable."""
+    widths = [FONT_SIZE * max(sum(map(_em_width, line)) for line in lines) for lines in labels]
+    if max(widths) <= 18:
+        return [CIRCLE] * len(labels)
+    least = CIRCLE.radius
+    return [
+        Box(max(least, round(width / 2) + _PADDING), least + LINE_HEIGHT * (len(lines) - 1) / 2, 5)
+        for width, lines in zip(widths, labels)
+    ]
 
 
 def _em_width(character: str) -> float:

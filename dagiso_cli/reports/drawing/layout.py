@@ -8,7 +8,7 @@ from dagiso_cli.reports.drawing.compact import MAX_COMPACT_NODES, compact_points
 from dagiso_cli.reports.drawing.coordinates import placement
 from dagiso_cli.reports.drawing.diagram import Drawable, Kind, Link, connected_parts, diagram
 from dagiso_cli.reports.drawing.geometry import Bend, Box, bounds
-from dagiso_cli.reports.drawing.labels import label_lines, outline
+from dagiso_cli.reports.drawing.labels import label_lines, outlines
 from dagiso_cli.reports.drawing.layers import layering, ranks
 from dagiso_cli.reports.drawing.limits import MAX_DRAWN_EDGES, MAX_DRAWN_NODES, check_size
 from dagiso_cli.reports.drawing.ordering import ordered_rows
@@ -52,7 +52,7 @@ def layout(graph: Drawable, shown: Callable[[str], str] = str) -> Picture:
     check_size(len(names), MAX_DRAWN_NODES, "nodes")
     check_size(len(links), MAX_DRAWN_EDGES, "edges")
     labels = [label_lines(printable(name)) for name in names]
-    boxes = [outline([shown(line) for line in lines]) for lines in labels]
+    boxes = outlines([[shown(line) for line in lines] for lines in labels])
     pieces = connected_parts(len(names), links)
     parts = [_connected([boxes[v] for v in members], inner) for members, inner in pieces]
     frames = [bounds(_extremes(part, [boxes[v] for v in piece[0]])) for part, piece in zip(parts, pieces)]

@@ -8,7 +8,7 @@ from dagiso_cli.reports.drawing.geometry import bounds, unit
 
 
 def level(points: Sequence[complex], edges: Sequence[Sequence[int]]) -> list[complex]:
-    """The shape turned to show a mirror axis and to have upright edges, and no taller than wide."""
+    """The shape turned to show a mirror axis and to have upright edges, and else to lie flat."""
     centre = sum(points) / len(points)
 
     def merit(turned: list[complex]) -> tuple[bool, int, float]:
@@ -20,7 +20,19 @@ def level(points: Sequence[complex], edges: Sequence[Sequence[int]]) -> list[com
         return mirrored, straight, -round(bounds(turned)[1].imag, 2)
 
     turns = [unit(p - q) * quarter for p, q in combinations(points, 2) for quarter in (1, 1j)]
-    return max(([(p - centre) / turn for p in points] for turn in turns), key=merit)
+    best = max(([(p - centre) / turn for p in points] for turn in turns), key=merit)
+    return list(map(complex, _aligned([p.real for p in best]), _aligned([p.imag for p in best])))
+
+
+def _aligned(values: Sequence[float]) -> list[float]:
+    """Values that nearly agree, made equal: an edge that is almost level looks like a mistake."""
+    groups: list[list[float]] = []
+    for value in sorted(values):
+        if not groups or value - groups[-1][0] > 0.11:
+            groups.append([])
+        groups[-1].append(value)
+    mean = {value: sum(group) / len(group) for group in groups for value in group}
+    return [mean[value] for value in values]
 
 
 def upright(placements: Sequence[Sequence[complex]], links: Sequence[Link]) -> list[complex]:

@@ -23,8 +23,8 @@ _STYLES = rf"""\tikzset{{
   dagiso/.style={{x=1pt, y=-1pt, >=latex, line width=0.5pt, transform shape,
     font=\fontsize{{9}}{{{LINE_HEIGHT * _POINTS:.1f}}}\selectfont}},
   dagiso round/.style={{draw, circle, inner sep=0pt, minimum size={2 * CIRCLE.radius * _POINTS:.1f}pt}},
-  dagiso box/.style 2 args={{draw, rounded corners=3pt, inner sep=0pt, align=center,
-    minimum width=#1pt, minimum height=#2pt, execute at begin node=\strut}},
+  dagiso box/.style={{draw, rounded corners=3pt, inner sep=0pt, align=center,
+    execute at begin node=\strut}},
   dagiso hidden/.style={{densely dashed, fill=black!10}}}}%"""
 _HEADER = r"% Needs \usepackage{tikz}. A picture larger than the page shrinks to fit it."
 _EDGE_STYLES = {Kind.UNDIRECTED: "", Kind.DIRECTED: "[->]", Kind.BIDIRECTED: "[<->, densely dashed]"}
@@ -79,7 +79,9 @@ def _commands(picture: Picture) -> Iterator[str]:
 
 def _node_style(node: Node) -> str:
     width, height = (2 * half * _POINTS for half in node.box[:2])
-    shape = "dagiso round" if node.box.is_circle else f"dagiso box={{{width:.1f}}}{{{height:.1f}}}"
+    # A style with parameters would be shorter, but a beamer frame does not allow their `#`.
+    box = f"dagiso box, minimum width={width:.1f}pt, minimum height={height:.1f}pt"
+    shape = "dagiso round" if node.box.is_circle else box
     return f"{shape}, dagiso hidden" if node.hidden else shape
 
 

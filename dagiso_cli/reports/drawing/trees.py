@@ -11,7 +11,7 @@ from dagiso_cli.reports.drawing.diagram import Kind, Link, centres, distances, n
 from dagiso_cli.reports.drawing.orientation import level, upright
 
 MAX_RADIAL_NODES = 12
-"""With more, the leaves of a star would touch."""
+"""With more, the wedges get so thin that layers are more compact."""
 
 
 class _Branch(NamedTuple):
@@ -30,9 +30,7 @@ def radial_points(n: int, links: Sequence[Link]) -> list[complex]:
     def branch(v: int, parent: int) -> _Branch:
         children = sorted(branch(w, v) for w in adjacent[v] if w != parent)
         # The deepest subtree goes in the middle, where it continues the line of its parent.
-        children = (
-            children[::-2][::-1] + children[-2::-2] if parent < 0 else children[::2][::-1] + children[1::2]
-        )
+        children = children[::2][::-1] + children[1::2]
         skeleton = "(" + "".join(child.skeleton for child in children) + ")"
         inflow = ((v, parent) in arrows) - ((parent, v) in arrows)
         return _Branch(skeleton, inflow, [v, *(w for child in children for w in child.nodes)])
