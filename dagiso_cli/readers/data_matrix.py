@@ -27,6 +27,9 @@ def looks_like_matrix(table: Table, rows: list[Row]) -> bool:
         return False
     shift, extra = _shift(table, rows), 0
     if names := _row_names(table, rows):
+        labels = set(name_keys(table.labels[i] for i in _variables(table, rows)))
+        if labels == set(names) and len(labels) == len(rows) and not all(map(is_numeric, labels)):
+            return True
         by_name = dict(zip(names, rows))
         chosen, columns = [by_name[key] for key in _node_keys(table)], table.used
     else:

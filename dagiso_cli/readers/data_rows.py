@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.sample import Sample, sample_of_columns
 from dagiso_cli.readers.data_numbers import Numbers
-from dagiso_cli.readers.data_table import Row, Table, is_numeric
+from dagiso_cli.readers.data_table import Layout, Row, Table, is_numeric
 
 BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
 _LAYOUT_ROWS = 100
@@ -20,47 +22,89 @@ _LAYOUT_ROWS = 100
 _MEAN_LABEL = re.compile(rb"(?im)^\W*(mean|average|avg)s?\b")
 
 
+class _Body(NamedTuple):
+    columns: Floats
+    lines: NDArray[np.int_]
+    """The line of each observation."""
+    empty: list[int]
+
+
 def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_incomplete: bool) -> Sample:
     """The nodes' columns."""
     head = table.first_rows(_LAYOUT_ROWS)
     if not head:
         return sample_of_columns(nodes, np.empty((len(nodes), 0)), str, drop_incomplete)
-    width, positions = _layout(table, head)
-    lines: Sequence[int]
-    empty: list[int] = []
-    columns = _try_bulk(table, head, nodes, decimal) if len(table.content) >= BULK_BYTES else None
-    if columns is not None:
-        lines = range(len(table.preamble) + 1, len(table.preamble) + 1 + columns.shape[1])
-    else:
-        rows = []
-        for row in table.rows():
-            if row.is_empty:
-                empty.append(row.line)
-            else:
-                rows.append(_selected(row, width, positions))
-        lines = [row.line for row in rows]
-        numbers = _numbers(rows, nodes)
-        del rows
+    layout = _layout(table, head)
+    body = _read_large(table, head, layout, nodes, decimal) if len(table.content) >= BULK_BYTES else None
+    if body is None:
+        numbers, lines, empty = _read_cells(table.rows(), layout, nodes)
         columns = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True))
-    _refuse_summary(table, columns, lines)
-    sample = sample_of_columns(nodes, columns, lambda row: f"line {lines[row]}", drop_incomplete)
-    return replace(sample, empty_lines=tuple(line for line in empty if lines[0] < line < lines[-1]))
+        body = _Body(columns, np.array(lines), empty)
+    _refuse_summary(table, body)
+    sample = sample_of_columns(nodes, body.columns, lambda row: f"line {body.lines[row]}", drop_incomplete)
+    return replace(sample, empty_lines=tuple(n for n in body.empty if body.lines[0] < n < body.lines[-1]))
 
 
-def _layout(table: Table, head: list[Row]) -> tuple[int, list[int]]:
-    """The number of cells in a row, and the position among them of each node."""
+def _read_cells(
+    rows: Iterable[Row], layout: Layout, nodes: Sequence[str]
+) -> tuple[Numbers, list[int], list[int]]:
+    """The nodes' cells, the line of each of their rows, and the lines of the empty rows."""
+    selected, lines, empty = [], [], []
+    for row in rows:
+        if row.is_empty:
+            empty.append(row.line)
+        elif len(row.cells) == layout.width:
+            lines.append(row.line)
+            selected.append([row.cells[i] for i in layout.positions])
+        else:
+            raise InputError(
+                f"line {row.line}: expected {layout.width} cells as in other rows, found {len(row.cells)}; "
+                "complete it, quote any cell that holds the separator, or delete it if it is not data"
+            )
+    numbers = Numbers(list(zip(*selected)), lambda column, row: f"line {lines[row]}, column {nodes[column]}")
+    return numbers, lines, empty
+
+
+def _read_large(
+    table: Table, head: list[Row], layout: Layout, nodes: Sequence[str], decimal: str | None
+) -> _Body | None:
+    """Arrow's reading, with its irregular blocks done cell by cell; None if all of it needs that."""
+    from dagiso_cli.readers.data_bulk import read_bulk
+
+    numbers = _read_cells(head, layout, nodes)[0]
+    try:
+        mark = numbers.decimal_mark(decimal, table.delimiter, rescalable=False)
+    except InputError:
+        return None  # Later rows may settle it.
+    unsettled = not (decimal or numbers.has_marks or table.delimiter == ",")
+    if unsettled and table.content.find(b".", table.body_offset) >= 0:
+        return None  # Whole numbers say nothing about a later 1.234.
+    if (bulk := read_bulk(table, layout, mark)) is None:
+        return None
+    if not bulk.irregular:
+        return _Body(bulk.columns, bulk.lines, [])
+    # The first rows go along, so that a change of spelling is noticed.
+    rest = (row for line, block in bulk.irregular for row in table.rows_of(block, line))
+    numbers, lines, empty = _read_cells(chain(head, rest), layout, nodes)
+    if numbers.decimal_mark(decimal, table.delimiter, rescalable=False) != mark:
+        return None
+    merged, first = np.unique(np.concatenate([bulk.lines, lines]), return_index=True)
+    return _Body(np.hstack([bulk.columns, numbers.values(mark)]).take(first, axis=1), merged, empty)
+
+
+def _layout(table: Table, head: list[Row]) -> Layout:
     width = Counter(len(row.cells) for row in head).most_common(1)[0][0]
     typical = [row for row in head if len(row.cells) == width]
     named = max(i for i, label in enumerate(table.labels) if label.strip()) + 1
     overflows = any(cell.strip() for row in typical for cell in row.cells[len(table.labels) :])
     shifted = width == len(table.labels) + 1 and _are_row_names(table, typical)
     if shifted and overflows:
-        return width, [i + 1 for i in table.used]
+        return Layout(width, [i + 1 for i in table.used])
     # An empty last cell is a closing separator, unless it could be an unused column behind row names.
     if width >= named and not overflows and not (shifted and len(table.labels) - 1 not in table.used):
-        return width, table.used
+        return Layout(width, table.used)
     raise InputError(
-        f"line {typical[0].line} has {width} cells, but the header has {len(table.labels)}; "
+        f"line {typical[0].line}: expected {len(table.labels)} cells as in the header, found {width}; "
         "give every column a name, and quote any cell that holds the separator"
     )
 
@@ -76,41 +120,9 @@ def _are_row_names(table: Table, rows: list[Row]) -> bool:
     return len(counts) == len(names) and all(a < b for a, b in pairwise(counts))
 
 
-def _selected(row: Row, width: int, positions: list[int]) -> Row:
-    if len(row.cells) != width:
-        raise InputError(
-            f"line {row.line}: expected {width} cells like the other rows, found {len(row.cells)}; "
-            "complete it, quote any cell that holds the separator, or delete it if it is not data"
-        )
-    return Row(row.line, [row.cells[i] for i in positions])
-
-
-def _numbers(rows: list[Row], nodes: Sequence[str]) -> Numbers:
-    lines = [row.line for row in rows]
-    columns = list(zip(*(row.cells for row in rows)))
-    return Numbers(columns, lambda column, row: f"line {lines[row]}, column {nodes[column]}")
-
-
-def _try_bulk(table: Table, head: list[Row], nodes: Sequence[str], decimal: str | None) -> Floats | None:
-    """Arrow's reading, if the first rows settle the decimal mark and it fits the whole file."""
-    from dagiso_cli.readers.data_bulk import read_bulk
-
-    width, positions = _layout(table, head)
-    numbers = _numbers([_selected(row, width, positions) for row in head], nodes)
-    try:
-        mark = numbers.decimal_mark(decimal, table.delimiter, rescalable=False)
-    except InputError:
-        return None  # Later rows may settle it.
-    columns = read_bulk(table, width, positions, mark)
-    if columns is not None and not (decimal or numbers.has_marks or table.delimiter == ","):
-        # The first rows are whole numbers, and say nothing about a later 1.234.
-        return columns if table.content.find(b".", table.body_offset) < 0 else None
-    return columns
-
-
-def _refuse_summary(table: Table, columns: Floats, lines: Sequence[int]) -> None:
+def _refuse_summary(table: Table, body: _Body) -> None:
     """A spreadsheet's closing row of totals or means is no observation."""
-    size = columns.shape[1]
+    columns, size = body.columns, len(body.lines)
     labelled = _MEAN_LABEL.search(table.content[-100 * len(table.labels) :]) is not None
     for row in range(max(size - 4, 4), size):
         with np.errstate(all="ignore"):
@@ -120,6 +132,6 @@ def _refuse_summary(table: Table, columns: Floats, lines: Sequence[int]) -> None
             means = labelled and all(abs(x[row] - x[:row].mean()) <= 0.1 * x[:row].std() for x in columns)
         if len(columns) > 1 and (totals or means):
             raise InputError(
-                f"line {lines[row]} holds the {'totals' if totals else 'means'} of the rows above it, "
+                f"line {body.lines[row]} holds the {'totals' if totals else 'means'} of the rows above it, "
                 "and is no observation; delete it"
             )

@@ -19,7 +19,7 @@ Content: TypeAlias = bytes | mmap
 
 _DELIMITERS = ",;\t| "  # A space stands for any run of blanks.
 _HEADER_LINES = 200
-_NUMERIC = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
+_NUMERIC = re.compile(r"[-+−$€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+\s*)?([%$€£¥]\s*)?")
 
 
 class Row(NamedTuple):
@@ -29,6 +29,13 @@ class Row(NamedTuple):
     @property
     def is_empty(self) -> bool:
         return not any(map(str.strip, self.cells))
+
+
+class Layout(NamedTuple):
+    """The number of cells in a row of observations, and the position among them of each node."""
+
+    width: int
+    positions: list[int]
 
 
 @dataclass(frozen=True)
@@ -51,16 +58,19 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, but for blank lines."""
-        first = len(self.preamble)
-        reader = _reader(islice(_lines(self.content), first, None), self.delimiter)
-        line = first + 1
+        return self.rows_of(memoryview(self.content)[self.body_offset :], len(self.preamble) + 1)
+
+    def rows_of(self, block: memoryview, first_line: int) -> Iterator[Row]:
+        """The rows in a run of whole lines."""
+        reader = _reader(_lines(block), self.delimiter)
+        line = first_line
         try:
             for cells in reader:
-                if first + reader.line_num > line:
+                if first_line + reader.line_num > line + 1:
                     cells = self._unfolded(line, cells)
                 if len(cells) > 1 or (cells and cells[0].strip()):
                     yield Row(line, cells)
-                line = first + reader.line_num + 1
+                line = first_line + reader.line_num
         except csv.Error:
             raise InputError(
                 f"line {line}: a cell is too long; close its quotation mark, or shorten it"
@@ -168,7 +178,7 @@ def _holds_data(cells: list[str], used: Sequence[int]) -> bool:
 class _Stream(io.RawIOBase):
     """A file over `content`, which BytesIO would copy if it is mapped."""
 
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: Content | memoryview) -> None:
         self._rest = memoryview(content)
 
     def readable(self) -> bool:
@@ -180,7 +190,7 @@ class _Stream(io.RawIOBase):
         return size
 
 
-def _lines(content: Content) -> Iterator[str]:
+def _lines(content: Content | memoryview) -> Iterator[str]:
     try:
         yield from io.TextIOWrapper(io.BufferedReader(_Stream(content)), encoding="utf-8-sig", newline="")
     except UnicodeDecodeError:

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import patch
 
 import numpy as np
 import pandas
@@ -91,6 +92,20 @@ def test_regular_large_tables_take_the_fast_route(tmp_path, monkeypatch, form):
     assert_holds(read_data(tmp_path / "d", GRAPH))
 
 
+@given(st.lists(st.tuples(st.integers(2, 41), st.sampled_from(["", " ", ",,", "1,NA,2", "\r"])), max_size=5))
+def test_gaps_anywhere_read_the_same_in_blocks(tmp_path_factory, gaps):
+    lines = CLEAN.splitlines()
+    for number, line in gaps:
+        lines.insert(number, line)
+    path = tmp_path_factory.mktemp("gaps") / "d"
+    path.write_bytes("\n".join(lines).encode())
+    whole = read_data(path, GRAPH, drop_incomplete=True)
+    with patch.object(data_rows, "BULK_BYTES", 0), patch.object(data_bulk, "_BYTES_PER_COLUMN", 3):
+        blocks = read_data(path, GRAPH, drop_incomplete=True)
+    assert_holds(blocks)
+    assert (blocks.dropped_rows, blocks.empty_lines) == (whole.dropped_rows, whole.empty_lines)
+
+
 def test_a_large_file_with_a_late_fault(tmp_path):
     values = np.random.default_rng(0).normal(size=(20_000, 3))
     (tmp_path / "d").write_text(table(values=values) + "1,,2")
@@ -115,15 +130,16 @@ BAD = {
     "line 30, column b: '1_0' is not a number": with_line(30, "1,1_0,2"),
     r"line 30, column b: '\\x00' is not a number": with_line(30, "1,\0,2"),
     "line 30, column a: 'a' is not a number": with_line(30, "a,b,c"),
+    "line 42, column a: 'a' is not a number": 2 * table(row="{0}%,{1}%,{2}%"),
     "line 30, column c: the value is infinite": with_line(30, "1,2,1e999"),
     r"line 30, column b: missing value \(incomplete rows: 1 of 41\)": with_line(30, "1,,2"),
     "line 31, column a: missing value": with_line(5, "", with_line(30, "#N/A,1,2")),
-    "line 30: expected 3 cells like the other rows, found 2": with_line(30, "1,2"),
-    "line 30: expected 3 cells like the other rows, found 4": with_line(30, "1,234,5,6"),
+    "line 30: expected 3 cells as in other rows, found 2": with_line(30, "1,2"),
+    "line 30: expected 3 cells as in other rows, found 4": with_line(30, "1,234,5,6"),
     "line 2: expected 3 cells": with_line(2, "1,2,3,"),
-    "line 2 has 6 cells, but the header has 3": CLEAN.replace(".", ","),
-    "line 2 has 4 cells, but the header has 3": table(row="{0},{1},{2},7"),
-    "line 2 has 5 cells, but the header has 4": table("a,b,c,note", "{i},{0},{1},{2},"),
+    "line 2: expected 3 cells as in the header, found 6": CLEAN.replace(".", ","),
+    "line 2: expected 3 cells as in the header, found 4": table(row="{0},{1},{2},7"),
+    "line 2: expected 4 cells as in the header, found 5": table("a,b,c,note", "{i},{0},{1},{2},"),
     "line 30, column b: '1,234' is ambiguous": with_line(30, '1,"1,234",2'),
     "line 30, column b: '1.234' is ambiguous": with_line(30, "1;1.234;2", TABLES["decimal commas"]),
     "line 30, column a: '1.000' is ambiguous": with_line(30, "1.000;1;2", WHOLE),
@@ -234,6 +250,8 @@ def test_a_typing_error_does_not_turn_a_matrix_into_observations(read):
     mistyped.loc["a", "c"] = 1.5
     with pytest.raises(InputError, match="--samples N"):
         read(mistyped.to_csv(index=False))
+    with pytest.raises(InputError, match="--samples N"):
+        read(mistyped.to_csv(), Dag([("a", "c")]))
     with pytest.raises(InputError, match="not symmetric: a and c"):
         read(mistyped.to_csv(), samples=40)
 

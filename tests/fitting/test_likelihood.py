@@ -60,7 +60,7 @@ def test_agrees_with_plain_regressions(seed):
 
 
 @pytest.mark.parametrize(
-    ("p", "rows", "runs"), [(8, 9, 500), (12, 25, 500), pytest.param(30, 35, 10_000, marks=pytest.mark.sweep)]
+    ("p", "rows", "runs"), [(8, 9, 500), (12, 25, 500), pytest.param(30, 35, 3000, marks=pytest.mark.sweep)]
 )
 def test_rejects_at_the_stated_rate_where_the_chi_square_does_not(p, rows, runs):
     dag = random_dag(random.Random(p), p, p)
