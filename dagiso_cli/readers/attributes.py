@@ -30,7 +30,7 @@ MARKING_KEYS = frozenset(
 _WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->"}
 _ARROW = re.compile(r"[<o@]-+[>o@]?|-+[->o@]")
 _NO = ("false", "0", "0.0", "no", "n", "f", "", "nan", "na", "none")
-_SERIAL_ID = re.compile(r"(?:(?:n|node)_?)?\d+(?:::n\d+)*")
+_SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
 
 
 def is_true(value: str) -> bool:
@@ -103,15 +103,20 @@ class Link(NamedTuple):
     line: int = 0
 
 
-def named_graph(nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequence[str]) -> MarkedGraph:
-    """The graph on the nodes' names. Ids that only count the nodes give way to the first key in use."""
+def named_graph(
+    nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequence[str], ids_are_names: bool = True
+) -> MarkedGraph:
+    """The graph on the nodes' names: the first of `name_keys` in use, unless the ids are names already.
+
+    Ids that only count the nodes, such as 0 and n1, never are.
+    """
     names: dict[str, str] = {}
     for node in nodes:
         if node.id in names:
             raise LineError(node.line, f"node {node.id} is declared twice")
         names[node.id] = node.id
     graph = MarkedGraph()
-    if all(map(_SERIAL_ID.fullmatch, names)):
+    if not ids_are_names or all(map(_SERIAL_ID.fullmatch, names)):
         for key in name_keys:
             if any(node.attributes.get(key) for node in nodes):
                 names = _labels(nodes, key, graph.notes)

@@ -6,9 +6,8 @@ from itertools import islice
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers import digraph6, formats, json_graph, literal, model_string
+from dagiso_cli.readers import formats, json_graph, model_string
 from dagiso_cli.readers.graphs import Document, Source, open_document, placed, read_document
-from dagiso_cli.readers.marked import MarkedGraph
 from dagiso_cli.readers.validation import to_dag
 
 _LINE = re.compile(r"[^\s].*")
@@ -41,7 +40,7 @@ def read_graphs(
     for number, line in _lines(document.text):
         result: Dag | InputError
         try:
-            graph = _parse_line(line)
+            graph = formats.parse_as(_line_format(line), line)
             graph.apply_options(transpose, pdag)
             result = to_dag(graph)
             if note and graph.readings and graph.readings not in noted:
@@ -62,18 +61,16 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, match[0].rstrip()
 
 
-def _parse_line(line: str) -> MarkedGraph:
-    if line[0] == "{":
-        return json_graph.parse(line)
-    if line[0] == "&":
-        return digraph6.parse(line)
+def _line_format(line: str) -> str:
+    if line[0] in "{&":
+        return "json" if line[0] == "{" else "d6"
     if ("{" in line or "[" in line or line[0] == ">") and (found := formats.format_by_opening(line)):
-        return formats.parse_as(found, line)
+        return found
     if line[0] == "[":
-        return model_string.parse(line)
+        return "modelstring"
     if not (formats.ARROW.search(line) or "," in line or line[0] == '"'):
         raise InputError("not a graph; expected JSON, digraph6, a model string or a literal such as a->b")
-    return literal.parse(line)
+    return "literal"
 
 
 def _is_whole_graph(line: str) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 
-from dagiso_cli.readers.blocks import blocks, family_names, unquoted
-from dagiso_cli.readers.families import Family, network_graph
+from dagiso_cli.readers.blocks import blocks, table_families, unquoted
+from dagiso_cli.readers.families import network_graph
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
 # Slashes right after a word or a colon belong to a state, such as lo//hi, or to an address.
 _LEXEMES = re.compile(r'\{|\}|"[^"\n]*+"|/(?<![\w:]/)(?:/.*+|\*(?s:.*?)(?:\*/|\Z))')
-_HEADING = re.compile(r"(?is)network\b.*|variable\b(?P<name>.+)|probability\s*+\((?P<family>.*)\)")
+_HEADING = re.compile(
+    r"(?i)network\b\s*+.*|variable\b\s*+(?P<name>.+)|probability\s*+\((?P<family>(?s:.*))\)"
+)
 
 
 def parse(text: str) -> MarkedGraph:
@@ -21,12 +23,5 @@ def parse(text: str) -> MarkedGraph:
             variables.append((unquoted(match["name"]), line))
         elif match["family"] is not None:
             tables.append((match["family"], line))
-    declared = {name for name, _ in variables}
-    families = []
-    for inside, line in tables:
-        (child, *others), parents = family_names(inside, declared, line)
-        if others and parents:
-            raise LineError(line, f"a joint table of {child} and {others[0]} fixes no edge between them")
-        # Version 0.15 has no bar: the parents follow the child.
-        families.append(Family(child, others or parents, line))
-    return network_graph(variables, families)
+    # Version 0.15 has no bar.
+    return network_graph(variables, table_families(tables, dict(variables), needs_bar=False))

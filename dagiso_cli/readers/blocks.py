@@ -1,10 +1,10 @@
 """The `heading { body }` blocks of BIF and Hugin files. Bodies are tables, and are skipped unread."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
+from dagiso_cli.readers.families import Family
 from dagiso_cli.readers.marked import LineError, excerpt
 
 # A Hugin class has `key = value;` between its blocks.
@@ -26,8 +26,7 @@ def blocks(text: str, lexemes: re.Pattern[str], wrapper: str = "") -> Iterator[B
     depth = position = counted = opened = 0
     line = 1
     wrapped = False
-    for count, match in enumerate(lexemes.finditer(text)):
-        check_limit(count, MAX_ITEMS, "tokens")
+    for match in lexemes.finditer(text):
         lexeme = match[0]
         if depth:
             depth += (lexeme == "{") - (lexeme == "}")
@@ -61,7 +60,18 @@ def unquoted(name: str) -> str:
     return name[1:-1] if len(name) > 1 and name[0] == name[-1] == '"' else name
 
 
-def family_names(inside: str, declared: Collection[str], line: int) -> tuple[list[str], list[str]]:
+def table_families(
+    tables: Iterable[tuple[str, int]], declared: Collection[str], needs_bar: bool
+) -> Iterator[Family]:
+    """The family in each table's heading. Without `needs_bar`, parents may simply follow the child."""
+    for inside, line in tables:
+        (child, *others), parents = _sides(inside, declared, line)
+        if others and (parents or needs_bar):
+            raise LineError(line, f"a joint table of {child} and {others[0]} fixes no edge between them")
+        yield Family(child, others or parents, line)
+
+
+def _sides(inside: str, declared: Collection[str], line: int) -> tuple[list[str], list[str]]:
     """The names before and after the bar in `child | parent, parent`, where the commas are optional."""
     sides: list[list[str]] = [[]]
     for piece in re.findall(r'"[^"]*+"|[|]|[^,|"]++', inside):

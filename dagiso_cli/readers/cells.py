@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.limits import MAX_EDGES, MAX_ITEMS, check_limit
+from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
 from dagiso_cli.readers.marked import LineError
 
 # In order of preference: with decimal commas, a comma splits rows as evenly as the true separator does.
@@ -40,7 +40,6 @@ class Table(NamedTuple):
 
 
 def split_table(text: str) -> Table:
-    check_limit(text.count("\n"), 2 * MAX_EDGES, "lines")
     # networkx ends each edge with a Python dict, whose commas part nothing.
     if "}" in text:
         text = re.sub(r"(?m)^([^{\n]*+)(?<=[ ,;\t])(\{(?:'[^\"\n]*)?\})$", r'\1"\2"', text)

@@ -37,7 +37,7 @@ def parse(text: str) -> MarkedGraph:
     links = [_link(edge, mark) for edge in graphs[0].all("edge")]
     # networkx keeps a node's identity in `label`, and igraph in `name`.
     keys = ("name", "label") if "igraph" in top.values.get("creator", "") else ("label", "name")
-    graph = named_graph(nodes, links, keys)
+    graph = named_graph(nodes, links, keys, ids_are_names=False)
     if "directed" not in values and graph.undirected:
         graph.notes.append("no `directed 1`, so the edges are undirected")
     return graph

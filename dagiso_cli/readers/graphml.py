@@ -27,7 +27,8 @@ def parse(text: str) -> MarkedGraph:
         raise LineError(graphs[1].line, "a second graph starts here; give each its own file")
     collector = _Collector(root.all("key"))
     collector.add_graph(graphs[0], "directed")
-    return named_graph(collector.nodes, collector.links, _NAME_KEYS)
+    drawn = any("nodelabel" in node.attributes for node in collector.nodes)
+    return named_graph(collector.nodes, collector.links, _NAME_KEYS, ids_are_names=not drawn)
 
 
 class _Collector:

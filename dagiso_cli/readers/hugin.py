@@ -3,8 +3,8 @@
 import re
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.blocks import blocks, family_names, unquoted
-from dagiso_cli.readers.families import Family, network_graph, not_a_variable
+from dagiso_cli.readers.blocks import blocks, table_families, unquoted
+from dagiso_cli.readers.families import network_graph, not_a_variable
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
 _LEXEMES = re.compile(r'\{|\}|"(?:[^"\\]++|\\(?s:.)?)*+"?|%.*+')
@@ -28,11 +28,4 @@ def parse(text: str) -> MarkedGraph:
             variables.append((unquoted(match["name"]), line))
         elif match["family"] is not None:
             tables.append((match["family"], line))
-    declared = {name for name, _ in variables}
-    families = []
-    for inside, line in tables:
-        (child, *others), parents = family_names(inside, declared, line)
-        if others:
-            raise LineError(line, f"a joint potential of {child} and {others[0]} fixes no edge between them")
-        families.append(Family(child, parents, line))
-    return network_graph(variables, families)
+    return network_graph(variables, table_families(tables, dict(variables), needs_bar=True))

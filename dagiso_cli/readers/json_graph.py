@@ -7,7 +7,7 @@ from typing import Any
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.attributes import Link, Node, attribute_mark, is_true, named_graph, spelled_mark
-from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
+from dagiso_cli.readers.limits import MAX_DELIMITERS
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
 FORMAT_VERSION = 1
@@ -36,7 +36,9 @@ def parse(text: str) -> MarkedGraph:
 
 
 def is_one_value(text: str) -> bool:
-    """Whether `text` is a single well-formed JSON value."""
+    """Whether `text` is a single well-formed JSON value, of no more than one graph's size."""
+    if len(text) > MAX_DELIMITERS and max(map(text.count, ",[{")) > MAX_DELIMITERS:
+        return False
     try:
         _load(text)
     except InputError:
@@ -60,8 +62,6 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=str, parse_floa
 
 
 def _load(text: str) -> Any:
-    if len(text) > MAX_ITEMS:
-        check_limit(sum(map(text.count, ",[{")), MAX_ITEMS, "JSON values")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:

@@ -8,8 +8,10 @@ MAX_NODES = 1_000_000
 MAX_EDGES = 2_000_000
 MAX_DEPTH = 100
 """Of nested brackets or elements."""
+MAX_DELIMITERS = 4_000_000
+"""Of any one character that parts a format's items, such as a line end, a brace or the < of a tag."""
 MAX_ITEMS = 10_000_000
-"""Of table cells, JSON values, XML elements or tokens in one graph."""
+"""Of table cells or tokens in one graph."""
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -4,14 +4,13 @@ import json
 import re
 from functools import lru_cache
 
-from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
 
 # A quoted name is matched only to keep the split out of it. An open quote takes the rest of the line.
 _BETWEEN_NAMES = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?|<-++>?|(?<!-)-++>|--++|[→←↔,;\n])')
 _UNICODE_ARROWS = {"→": "->", "←": "<-", "↔": "<->"}
 _SEPARATORS = (",", ";", "\n")
-_NEEDS_QUOTES = re.compile(r"""[<>{}=|@–—⇒⟶“”‘’\t]|(?:^|\ )[-~#]+(?:\ |$)|^['#]""")
+_NEEDS_QUOTES = re.compile(r"[<>{}=|@`–—⇒⟶“”‘’\t]|(?:^| )[-+&~#]+(?: |$)|^['#]|^\d+[.)] | \[")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _EXAMPLE = "write a graph as 'a->b<-c, d'"
 
@@ -19,8 +18,6 @@ _EXAMPLE = "write a graph as 'a->b<-c, d'"
 def parse(text: str) -> MarkedGraph:
     if "#" in text:
         text = _COMMENT.sub("", text)
-    if len(text) > MAX_ITEMS:
-        check_limit(sum(map(text.count, '",;\n-→←↔')), MAX_ITEMS, "names and arrows")
     graph = MarkedGraph()
     nodes: dict[str, None] = {}
     spaced: dict[str, int] = {}
@@ -85,6 +82,8 @@ def _check_bare(name: str, mark_before: str, token_after: str, line: int) -> Non
         raise LineError(line, f"cannot read {excerpt(name)}; {_EXAMPLE}, with odd names in double quotes")
     if len(words) > 1 and mark_before and _mark(token_after):
         raise _one_name_or_two(name, line)
+    if len(words) > 1 and line and token_after == "\n" and not mark_before:
+        raise LineError(line, f"{excerpt(name)} may be a title or a node; start it with #, or quote it")
 
 
 def _one_name_or_two(name: str, line: int) -> LineError:

@@ -65,7 +65,11 @@ def _end_coding(entries: dict[tuple[int, int], float]) -> str | None:
     values = set(entries.values())
     if values <= {1.0} or any((j, i) not in entries for i, j in entries):
         return None
-    # With only 1 and 2, pcalg's reading has circles or bidirected edges, as causal-learn's has.
+    if values == {2.0}:
+        raise InputError(
+            "2 is an arrowhead in pcalg but a circle mark in causal-learn; write the edges in JSON"
+        )
+    # With only 1 and 2, either coding has a circle mark.
     name = "causal-learn" if -1.0 in values else "pcalg's amat.pag"
     return name if values <= _END_CODINGS[name][0].keys() else None
 

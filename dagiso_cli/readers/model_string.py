@@ -3,7 +3,6 @@
 import re
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.limits import MAX_EDGES, MAX_NODES, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
 _FAMILY = re.compile(r"\[([^\[\]|\n]*+)(?:\|([^\[\]|\n]*+))?\]")
@@ -13,8 +12,6 @@ _WRAPPING = re.compile(r"""^[ \t]*+(?:#.*|(?:\[1\] ++)?["'])|(?<=\])["']""", re.
 
 
 def parse(text: str) -> MarkedGraph:
-    check_limit(text.count("["), MAX_NODES, "nodes")
-    check_limit(text.count(":"), MAX_EDGES, "edges")
     if not _FAMILIES.fullmatch(text):
         text = _WRAPPING.sub("", text)
         good = _FAMILIES.match(text)

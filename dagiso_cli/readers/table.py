@@ -2,7 +2,8 @@
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.cells import Table, number, split_table
-from dagiso_cli.readers.edge_list import edge_list_graph, find_header
+from dagiso_cli.readers.edge_columns import find_header
+from dagiso_cli.readers.edge_list import edge_list_graph
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 from dagiso_cli.readers.matrix import matrix_graph
 

@@ -3,7 +3,7 @@
 import re
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
+from dagiso_cli.readers.limits import MAX_NODES, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
 
 _SECTION = re.compile(
@@ -16,7 +16,6 @@ _ANNOTATION = re.compile(r"\s(?:\[.*|(?:(?:dd|nl|pd|pl)(?:\s++|$)){1,4}$)")
 
 
 def parse(text: str) -> MarkedGraph:
-    check_limit(text.count("\n") + text.count(";"), MAX_ITEMS, "lines and names")
     sections: dict[str, tuple[str, int]] = {}
     before, *parts = _SECTION.split(text)
     line = before.count("\n") + 1
@@ -42,7 +41,9 @@ def _nodes(body: str, line: int) -> MarkedGraph:
     separator = "[;\n]" if ";" in body else "[,\n]" if "," in body else r"\s"
     graph = MarkedGraph()
     graph.nodes = []
-    for name in filter(None, map(str.strip, re.split(separator, body))):
+    names = re.split(separator, body.strip(), maxsplit=MAX_NODES)
+    check_limit(len(names), MAX_NODES, "nodes")
+    for name in filter(None, map(str.strip, names)):
         if name[0] == "(" and name[-1] == ")":
             name = name[1:-1]
             graph.hidden[name] = line

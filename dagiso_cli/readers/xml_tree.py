@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
-from dagiso_cli.readers.limits import MAX_DEPTH, MAX_ITEMS, check_limit
+from dagiso_cli.readers.limits import MAX_DEPTH, check_limit
 from dagiso_cli.readers.marked import LineError
 
 
@@ -35,7 +35,6 @@ class Element(NamedTuple):
 
 def parse_xml(text: str, root_tag: str) -> Element:
     """The root element, which must have this tag."""
-    check_limit(text.count("<"), MAX_ITEMS, "XML tags")
     parser = expat.ParserCreate()
     parser.buffer_text = True
     # Defaults from a DTD are copied to every element, which multiplies the file's size like an entity.

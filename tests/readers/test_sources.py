@@ -99,10 +99,11 @@ def test_an_edge_on_each_line_is_ambiguous(tmp_path):
         ("<graphml>" + "<a>" * 100_000, "more than 100 levels"),
         ("dag {{ {{{0}}} -> {{{0}}} }}".format(" ".join(map(str, range(2000)))), "more than 2,000,000 edges"),
         ("&~~~~~~~~", "characters of edges"),
-        ("[" + "[]," * 5_000_001, "more than 10,000,000 JSON values"),
+        ("[" + "[]," * 5_000_001, "more than 4,000,000 of the character"),
+        ("digraph {" + "a->b " * 4_000_001, "more than 4,000,000 of the character"),
         ("0," * 10_000_001, "more than 10,000,000 cells"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_limits(refusal, text, fault):
     assert fault in refusal(text)

@@ -32,6 +32,7 @@ READ = [
     (",0,1\n0,1,2\n1,3,2\n", NUMBERED),
     ("target,source,\nb,a,0\nb,c,1\n", V),
     ("sep=;\nMy graph, 2024;;\n;;\n;Source node ; Target node\n;a;b\n;;\n;c;b\n", V),
+    ("Exported on May 1, 2024\nfrom,to\na,b\nc,b\n", V),
     ("from,to,effect,source\na,b,+,Smith\nc,b,-,Jones\n", V),
     ("from,to\na,b\nz,\n", "a,b,z | a>b"),
     ('from,to\n"x, y",007\n"NA","#1"\n', "x, y,007,NA,#1 | NA>#1 x, y>007"),
@@ -72,6 +73,8 @@ REFUSED = [
     ("x,y\na,b\nb,c\n", "line 1: 'x,y' may be a header or an edge"),
     ("cause,effect\neffect,x\n", "may be a header or an edge"),
     ("a,b\ncause,effect\n", "may be a header or an edge"),
+    ("a,b\nsource,target\n", "line 2: 'source,target' may be a header or an edge"),
+    ("from,to\na,b\n,c\n", "line 3: this row has no node to start from"),
     ("My graph\na,b\nb,c\n", "may be a title or a node"),
     ("0,1\n2,0\n5,7,x,y\n", "line 3: 4 cells"),
     ("from,to\na,b\nb\n", "line 3: 'b' is not an edge"),
@@ -97,6 +100,8 @@ REFUSED = [
     (",a,b,c\na,0,1,0\nb,0,1,0\nc,0,0,0\n", "line 3: self-loop: b -> b"),
     (",a,b,c\na,0,1,0\nz,0,0,0\nc,0,0,0\n", "line 3: the row name 'z' names no column"),
     ("a,b,c\n0,0.5,0\n0.2,0,0\n0,0,0\n", "not acyclic: a -> b -> a, with weights 0.5 and 0.2"),
+    ("a,b\n0,2\n2,0\n", "arrowhead in pcalg but a circle mark in causal-learn"),
+    ("from,to,latent\na,b,TRUE\n", "a -> b is marked latent"),
     ("a,b,c\n0,2,0\n1,0,1\n0,2,0\n", "circle mark"),
 ]
 
