@@ -5,14 +5,13 @@ import math
 import re
 import shutil
 from itertools import pairwise
-from types import SimpleNamespace
 
 import networkx as nx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from zoo import EXAMPLE_2, chain
 
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.models.dag import Dag
 from dagiso_cli.models.model_class import ModelClass
 from dagiso_cli.reports.drawing.atlas import atlas_html
@@ -61,6 +60,12 @@ def test_the_same_request_gives_the_same_bytes(dagiso):
     assert first == second
 
 
+def test_ideals_reach_the_cards(dagiso):
+    page = dagiso("classify", "--trees", 3, "--ideals", "--format", "html").stdout
+    generators = re.findall('class="generators".*?<li>(.*?)</li>', page, re.DOTALL)
+    assert sorted(generator.count("σ") for generator in generators) == [1, 4]
+
+
 def test_counts_of_any_length_are_written_whole():
     page = atlas_html("points", [ModelClass(Dag.from_arcs(1700, []))])
     assert f"{math.factorial(1700) // 10**4700}" in page
@@ -68,7 +73,7 @@ def test_counts_of_any_length_are_written_whole():
 
 def test_generators_are_typeset_and_a_partial_set_says_so():
     dag = Dag([("x", "y<")])
-    ideal = SimpleNamespace(nodes=dag.nodes, generators=("-s_1_1*s_2_2 + 2*s_1_2^3 - 1",), complete=False)
+    ideal = Ideal(dag.nodes, ("-s_1_1*s_2_2 + 2*s_1_2^3 - 1",), complete=False)
     page = atlas_html("pair", [ModelClass(dag)], [ideal])
     y = "&quot;y&lt;&quot;"
     assert (
@@ -126,26 +131,23 @@ def test_filters_and_sorting_on_all_classes_on_six_nodes(dagiso, opened):
 @pytest.mark.heavy
 def test_a_card_states_the_facts_of_its_class_even_without_scripts(opened):
     dag = Dag([("a", "b"), ("b", "c")])
-    html = atlas_html("chain", [ModelClass(dag)], [vanishing_ideal(dag)], [["g.json", "h.json"]])
+    html = atlas_html(
+        "chain", [ModelClass(dag)], [Ideal(dag.nodes, ("s_1_3*s_2_2 - s_1_2*s_2_3",))], [["g.json", "h.json"]]
+    )
     page = opened(html, java_script_enabled=False)
     facts = dict(zip(page.locator("dt").all_text_contents(), page.locator("dd").all_text_contents()))
     assert [facts[key] for key in ("dimension", "equivalent DAGs", "symmetries")] == ["5", "3", "2"]
     assert page.locator(".independences li").all_inner_texts() == ["c ⊥ a | b"]
     assert page.locator(".members li").all_inner_texts() == ["g.json", "h.json"]
     assert page.locator(".literal code").text_content() == "a->b, b->c"
-    assert sorted(re.findall("σ(..)", page.locator(".generators li").inner_text())) == [
-        "ab",
-        "ac",
-        "bb",
-        "bc",
-    ]
+    assert page.locator(".generators li").inner_text() == "σacσbb − σabσbc"
     expect(page.locator("form")).to_be_hidden()
 
 
 @pytest.mark.heavy
 def test_names_stay_text_and_inside_their_outlines(opened, awkward_names):
     dags = [Dag(pairwise(awkward_names[i : i + 3])) for i in range(0, len(awkward_names) - 1, 2)]
-    classes, ideals = list(map(ModelClass, dags)), list(map(vanishing_ideal, dags))
+    classes, ideals = list(map(ModelClass, dags)), [Ideal(dag.nodes, ("s_1_2*s_2_2",)) for dag in dags]
     page = opened(atlas_html("</title><script>", classes, ideals, [dag.nodes for dag in dags]))
     names = [printable(name) for dag in dags for name in dag.nodes]
     assert page.title() == "</title><script>"
