@@ -1,5 +1,6 @@
 """The `dagiso` program: its commands, and the one place that turns failures into exit statuses."""
 
+import gc
 import os
 import signal
 import sys
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
-        from dagiso_cli.algebra.installation import describe_macaulay2
+        from dagiso_cli.algebra.engine import describe_macaulay2
 
         click.echo(f"dagiso {__version__}\n{describe_macaulay2()}")
         ctx.exit()
@@ -117,6 +118,9 @@ def main() -> NoReturn:
         dagiso.main(prog_name="dagiso")
     # The same input gives the same bytes in every locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # igraph imports matplotlib wherever that is installed, which takes longer than most commands.
+    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+    gc.set_threshold(200_000, 50, 100)  # Our many small tuples form no cycles.
     for number in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _unwind)

@@ -30,3 +30,17 @@ class LatentDag:
         """The nodes that are not hidden, in the graph's order."""
         hidden = set(self.hidden)
         return tuple(name for name in self.dag.nodes if name not in hidden)
+
+    def expanded(self) -> Dag:
+        """One DAG with the observed nodes first, and a new hidden parent for each bidirected edge."""
+        nodes = list(dict.fromkeys([*self.observed, *self.hidden]))
+        edges = list(self.dag.edges)
+        taken = set(nodes)
+        for a, b in self.bidirected:
+            parent = f"{a}<->{b}"
+            while parent in taken:
+                parent += "'"
+            taken.add(parent)
+            nodes.append(parent)
+            edges += (parent, a), (parent, b)
+        return Dag(edges, nodes)

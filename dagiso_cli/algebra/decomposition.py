@@ -1,0 +1,62 @@
+"""The primary decomposition of an ideal of relations."""
+
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.engine import Macaulay2
+from dagiso_cli.algebra.ideal import Component, Ideal
+from dagiso_cli.algebra.polynomials import Polynomial, in_order, parse
+from dagiso_cli.algebra.relations import Relations, minors_values, relation_minors
+from dagiso_cli.algebra.scripts import render
+from dagiso_cli.errors import EngineError
+from dagiso_cli.models.dag import Dag, DagLike, as_dag
+
+MAX_NODES = 12
+
+
+def primary_decomposition(
+    graph: DagLike,
+    relations: Relations = "sorted",
+    *,
+    correlation: bool = False,
+    budget: Budget | None = None,
+) -> list[Component]:
+    """An irredundant primary decomposition over QQ of an ideal of relations, the model's component first.
+
+    >>> example = Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")])
+    >>> [component.singular_minors[:1] for component in primary_decomposition(example)]
+    [(), (('2', '3'),)]
+    """
+    dag = as_dag(graph)
+    program = decomposition_script(dag, relations, correlation, standalone=False)
+    with Macaulay2(budget or Budget()) as engine:
+        lines = engine.run(program)
+
+    components = []
+    generators: list[Polynomial] = []
+    singular: list[tuple[int, ...]] = []
+    for tag, text in lines:
+        if tag == "generator":
+            generators.append(parse(text))
+        elif tag == "singular":
+            singular.append(tuple(int(word) - 1 for word in text.split()))
+        else:
+            dimension, *flags = text.split()
+            spurious, prime, embedded = (flag == "true" for flag in flags)
+            ideal = Ideal(dag.nodes, in_order(generators), dimension=int(dimension), correlation=correlation)
+            names = tuple(tuple(dag.nodes[v] for v in s) for s in sorted(singular, key=lambda s: (len(s), s)))
+            components.append(Component(ideal, spurious, prime, embedded, names))
+            generators, singular = [], []
+    return sorted(
+        components, key=lambda c: (c.spurious, c.embedded, -(c.ideal.dimension or 0), c.ideal.generators)
+    )
+
+
+def decomposition_script(dag: Dag, relations: Relations, correlation: bool, standalone: bool = True) -> str:
+    if len(dag.nodes) > MAX_NODES:
+        raise EngineError(
+            f"beyond reach: {len(dag.nodes):,} nodes, and the limit for a decomposition is {MAX_NODES};"
+            " `dagiso saturate` gives the model's component"
+        )
+    values = minors_values(dag, relation_minors(dag, relations), correlation)
+    return render(
+        "decomposition", standalone=standalone, parent_sets=sorted(set(dag.parents) - {()}), **values
+    )

@@ -1,0 +1,93 @@
+"""Choosing minimal generators that are minors, each with the reason that it vanishes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from random import Random
+
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.ideal import Minor
+from dagiso_cli.algebra.minimality import LowerDegrees
+from dagiso_cli.algebra.polynomials import Polynomial, determinant, multidegree
+from dagiso_cli.models.dag import Dag, reachable
+from dagiso_cli.models.independence import Independence
+from dagiso_cli.models.points import DEFAULT_PRIME, Matrix, covariance_point, minor
+from dagiso_cli.models.separation import d_connected
+from dagiso_cli.models.treks import TrekSeparation, ancestor_masks, trek_separation
+
+
+def explained(
+    dag: Dag, observed: int, generators: Sequence[Polynomial], budget: Budget
+) -> list[tuple[Polynomial, Minor | None]]:
+    """Minimal generators of the same ideal: as many independences as can be, then as many other minors.
+
+    In each multidegree the choices of generators are the bases of a matroid, so the greedy one is best.
+    """
+    masks = ancestor_masks(dag)
+    point = covariance_point(dag, DEFAULT_PRIME, Random(0))
+    lower = LowerDegrees(generators)
+    groups: dict[tuple[int, ...], list[Polynomial]] = {}
+    for f in generators:
+        groups.setdefault(multidegree(f), []).append(f)
+
+    chosen: list[tuple[Polynomial, Minor | None]] = []
+    for nodes, group in groups.items():
+        budget.reach(f"explaining generator {len(chosen) + 1} of {len(generators)}")
+        minors = sorted(_vanishing_minors(dag, observed, nodes, point), key=_preference)
+        # The linear generators are accounted for by leaving their variables out.
+        reduced = [determinant(m.rows, m.columns, lambda i, j: bool(masks[i] & masks[j])) for m in minors]
+        if len(nodes) == 2 or not any(reduced):
+            chosen += [(f, minors[0] if len(nodes) == 2 else None) for f in group]
+            continue
+        for k in lower.new_among([*reduced, *group]):
+            if k < len(minors):
+                chosen.append((determinant(minors[k].rows, minors[k].columns, lambda i, j: True), minors[k]))
+            else:
+                chosen.append((group[k - len(minors)], None))
+    return chosen
+
+
+def _preference(m: Minor) -> tuple[bool, int]:
+    return isinstance(m.reason, TrekSeparation), len(m.reason.a) + len(m.reason.b)
+
+
+def _vanishing_minors(dag: Dag, observed: int, nodes: tuple[int, ...], point: Matrix) -> Iterator[Minor]:
+    """Every minor of the multidegree `nodes` that vanishes on the model."""
+    counts = Counter(nodes)
+    shared = [v for v, count in counts.items() if count == 2]
+    single = [v for v, count in counts.items() if count == 1]
+    if max(counts.values()) > 2 or not single:
+        return
+    for half in combinations(single[1:], len(single) // 2 - 1):
+        rows = (single[0], *half, *shared)
+        columns = (*(v for v in single[1:] if v not in half), *shared)
+        if not minor(point, rows, columns, DEFAULT_PRIME):
+            separation = trek_separation(dag, rows, columns)
+            if separation.rank < len(rows):
+                yield Minor(rows, columns, _independence(dag, observed, separation) or separation)
+
+
+def _independence(dag: Dag, observed: int, separation: TrekSeparation) -> Independence | None:
+    """A statement A ⊥ B | C on observed nodes, with |C| the rank, that has this block among its own."""
+    rows, columns = separation.a, separation.b
+    for given in _conditioning_sets(dag, observed, separation):
+        a, b = (tuple(v for v in side if v not in given) for side in (rows, columns))
+        if not d_connected(dag, a, given).intersection(b):
+            return Independence(a, b, tuple(sorted(given)))
+    return None
+
+
+def _conditioning_sets(dag: Dag, observed: int, separation: TrekSeparation) -> Iterator[set[int]]:
+    rows, columns = set(separation.a), set(separation.b)
+    shared = rows & columns
+    cut = {*separation.a_side, *separation.b_side}
+    if shared <= cut and all(v < observed for v in cut):
+        yield cut
+    # Conditioning on C leaves the rank of the block that C is added to at |C|.
+    pool = [
+        v
+        for v in sorted(reachable(dag.parents, rows | columns) - shared)
+        if v < observed and trek_separation(dag, rows | {v}, columns | {v}).rank < len(rows)
+    ]
+    for others in combinations(pool, len(rows) - 1 - len(shared)):
+        yield shared.union(others)

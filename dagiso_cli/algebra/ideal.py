@@ -1,0 +1,48 @@
+"""What the algebra returns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dagiso_cli.models.independence import Independence
+from dagiso_cli.models.treks import TrekSeparation
+
+
+class Minor(NamedTuple):
+    """The determinant of Σ on `rows` and `columns`, with the statement that makes it vanish."""
+
+    rows: tuple[int, ...]
+    columns: tuple[int, ...]
+    reason: Independence | TrekSeparation
+
+
+@dataclass(frozen=True)
+class Ideal:
+    """Polynomials in the covariances: `s_i_j` belongs to the i-th and j-th of `nodes`, counted from 1."""
+
+    nodes: tuple[str, ...]
+    generators: tuple[str, ...]
+    complete: bool = True
+    """Whether the generators are proved to generate the whole ideal."""
+    dimension: int | None = None
+    """Of the model, or of the component. None where it is not asked for or could not be proved."""
+    correlation: bool = False
+    """Whether the diagonal of Σ is set to 1."""
+    max_degree: int | None = None
+    minors: tuple[Minor | None, ...] | None = None
+    """For each generator, the minor that it equals up to a constant factor, if there is one."""
+    hidden: tuple[str, ...] = ()
+    """Minors count positions in `nodes + hidden`, since hidden nodes may separate treks."""
+    generated_by_independences: bool | None = None
+
+
+@dataclass(frozen=True)
+class Component:
+    """A primary component of an ideal of relations."""
+
+    ideal: Ideal
+    spurious: bool
+    """False for the one component that is the model."""
+    prime: bool
+    embedded: bool
+    singular_minors: tuple[tuple[str, ...], ...]
+    """Every set of nodes whose principal minor vanishes on the component, smallest first."""
