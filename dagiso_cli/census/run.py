@@ -94,7 +94,7 @@ class Census:
 
             return cluster_map(self.unit, units, cluster)
         if self.ideals and units:
-            return self._with_ideals(units, jobs)
+            return self._with_ideals(units, min(jobs, self.family.classes or 1))
         return parallel_map(self.unit, units, jobs)
 
     def _with_ideals(self, units: Iterable[int], jobs: int) -> Generator[UnitResult]:

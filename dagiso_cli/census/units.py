@@ -70,7 +70,5 @@ def _skeletons(family: Family) -> Masks:
 
 
 def _wanted(family: Family, graphs: Masks, edges: int) -> Masks:
-    graphs = graphs[edge_counts(graphs) == edges]
-    if family.connected or family.kind == "trees":
-        graphs = graphs[are_connected(graphs)]
-    return graphs
+    wanted: Masks = graphs[edge_counts(graphs) == edges]
+    return wanted[are_connected(wanted)] if family.connected or family.kind == "trees" else wanted

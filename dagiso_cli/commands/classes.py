@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from math import factorial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -97,7 +97,7 @@ def write_groups(files: Sequence[str], reader: GraphReader, output: Output) -> b
         title = "Classes of the given graphs" + (f", less {bad} that could not be read" if bad else "")
         _draw(title, list(map(ModelClass, dags)), output, [found.members for found in groups])
     else:
-        ideals = _ideals(dags, output) or [None] * len(groups)
+        ideals = _ideals(dags, output) or repeat(None)
         emit(group_text(output.format, found, ideal) for found, ideal in zip(groups, ideals))
     return not bad
 
@@ -170,7 +170,8 @@ def _ideals(dags: Sequence[Dag], output: Output) -> list[Ideal] | None:
     from dagiso_cli.reports.progress import progress_line
 
     ideals: list[Ideal] = []
-    with progress_line() as show, closing(vanishing_ideals(dags, output.processes)) as computed:
+    jobs = min(output.processes, len(dags))
+    with progress_line() as show, closing(vanishing_ideals(dags, jobs)) as computed:
         for ideal in computed:
             ideals.append(ideal)
             show(f"{len(ideals):,} of {len(dags):,} ideals")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from dagiso_cli.models.dag import Dag
@@ -23,9 +24,12 @@ def batch_text(output_format: str, batch: Batch, ideals: Iterator[Ideal] | None)
         return encode_matrices(batch.adjacency)
     from dagiso_cli.models.canonical import model_id
 
+    supply: Iterator[Ideal | None] = repeat(None) if ideals is None else ideals
+    # zip stops at the last DAG, before it takes an ideal that belongs to the next batch.
+    classes = zip(batch.dags(), batch.symmetries.tolist(), supply)
     return "".join(
-        _class_text(output_format, model_id(dag), dag, ideals and next(ideals), symmetries=symmetries) + "\n"
-        for dag, symmetries in zip(batch.dags(), batch.symmetries.tolist())
+        _class_text(output_format, model_id(dag), dag, ideal, symmetries=symmetries) + "\n"
+        for dag, symmetries, ideal in classes
     )
 
 

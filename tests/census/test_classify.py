@@ -11,9 +11,9 @@ from math import factorial
 from xml.etree import ElementTree
 
 import pytest
-from dagiso_cli.algebra.vanishing import vanishing_ideal
 from zoo import all_dags, disguised, random_dag
 
+from dagiso_cli.algebra.vanishing import vanishing_ideal
 from dagiso_cli.census import grouping
 from dagiso_cli.census.classes import classify, dag_classes
 from dagiso_cli.commands.main import run
@@ -131,6 +131,15 @@ def test_ideals_of_files_use_their_names(dagiso):
     output = dagiso("classify", "rain->wet<-hose", "--ideals").stdout
     assert "dimension 5, 1 generator\n" in output
     assert "rain" in output.splitlines()[-1]
+
+
+def test_the_atlas_of_files_has_members_and_ideals(dagiso):
+    plain, with_ideals = (
+        dagiso("classify", "a->b->c", "first<-second->third", "--format", "html", *more).stdout
+        for more in ([], ["--ideals"])
+    )
+    assert "first&lt;-second-&gt;third" in plain
+    assert with_ideals.count("σ") > plain.count("σ")
 
 
 def test_drawings(dagiso):

@@ -89,6 +89,17 @@ def test_a_dead_worker_is_one_line_and_status_3(running, eventually):
     assert eventually(lambda: all(map(gone, workers)))
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_macaulay2_ends_with_a_census_of_ideals(start, eventually, number):
+    process = start("--dags", 6, "--ideals", "--jobs", 2)
+    assert process.stdout.readline()
+    engines = psutil.Process(process.pid).children(recursive=True)
+    assert len(engines) >= 2
+    process.send_signal(number)
+    process.communicate(timeout=60)
+    assert eventually(lambda: all(map(gone, engines)))
+
+
 def test_a_closed_pipe_is_silent(running, eventually):
     process, workers = running
     process.stdout.close()
