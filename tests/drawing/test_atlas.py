@@ -164,6 +164,19 @@ def test_names_stay_text_and_inside_their_outlines(opened, awkward_names):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_long_list_of_generators_opens_on_a_click(opened, scripts):
+    dag = Dag(nodes=["</noscript>", "<img>"])
+    html = atlas_html("long", [ModelClass(dag)], [Ideal(dag.nodes, ("s_1_2",) * 50)])
+    page = opened(html, java_script_enabled=scripts)
+    last = page.locator(".generators li").last
+    expect(last).to_be_hidden()
+    page.click(".generators summary")
+    expect(last).to_be_visible()
+    assert page.locator(".generators sub").all_text_contents() == ['"</noscript>","<img>"'] * 50
+
+
+@pytest.mark.heavy
 def test_a_phone_needs_no_sideways_scrolling(opened):
     classes = [ModelClass(chain(12)), ModelClass(Dag.from_arcs(60, []))]
     page = opened(atlas_html("wide", classes), viewport={"width": 360, "height": 700})

@@ -39,6 +39,12 @@ function sort() {
   main.replaceChildren(...order.map((i) => cards[i].element));
 }
 
+function typeset(event) {
+  const waiting = event.target.querySelector("noscript");
+  if (waiting) waiting.outerHTML = waiting.textContent;
+}
+
+main.addEventListener("toggle", typeset, { capture: true });
 form.addEventListener("input", (event) => (["sort", "descending"].includes(event.target.name) ? sort() : filter()));
 form.addEventListener("submit", (event) => event.preventDefault());
 // The fields are cleared only after this event.
