@@ -7,8 +7,7 @@ from itertools import islice, permutations
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.polynomials import Polynomial, multidegree, parse
-from dagiso_cli.algebra.scripts import render
-from dagiso_cli.algebra.term_order import dag_weights
+from dagiso_cli.algebra.scripts import matrix_values, render
 from dagiso_cli.algebra.vanishing import vanishing_ideals
 from dagiso_cli.errors import InputError
 from dagiso_cli.models.dag import Dag
@@ -27,7 +26,7 @@ def ideal_relabelling(g: Dag, h: Dag, keep_labels: bool = False) -> tuple[int, .
         candidates = _matching_multidegrees(
             first, second, islice(permutations(range(n)), 1 if keep_labels else None)
         )
-        values = {"n": n, "weights": dag_weights(h), "correlation": False, "first": first, "second": second}
+        values = matrix_values(h, correlation=False) | {"first": first, "second": second}
         while some := list(islice(candidates, 100)):
             for _, text in engine.run(render("comparison", standalone=False, candidates=some, **values)):
                 return tuple(int(word) - 1 for word in text.split())

@@ -101,17 +101,13 @@ class Problem:
     def template_values(self, parts: list[Part]) -> dict[str, Any]:
         """What vanishing.m2.j2 needs to compute `parts`."""
         from dagiso_cli.algebra.plan import plan
-        from dagiso_cli.algebra.term_order import trek_weights
 
         plans = [plan(self.dag, part.members, self.observed) for part in parts]
-        weights = dict.fromkeys(self.variables(list(range(self.observed))), 0)
-        for steps in plans:
-            weights |= trek_weights(step[:2] for step in steps)
         return {
             "n": len(self.dag.nodes),
             "observed": self.observed,
             "components": plans,
-            "weights": weights,
+            "families": [step[:2] for steps in plans for step in steps],
             "hidden": self.hidden,
             "saturation": self.method == "saturation",
             "max_degree": self.max_degree,

@@ -10,8 +10,7 @@ from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.ideal import Ideal, Minor
 from dagiso_cli.algebra.polynomials import parse, to_string
-from dagiso_cli.algebra.scripts import render
-from dagiso_cli.algebra.term_order import dag_weights
+from dagiso_cli.algebra.scripts import matrix_values, render
 from dagiso_cli.errors import InputError
 from dagiso_cli.models.dag import Dag, DagLike, as_dag
 from dagiso_cli.models.independence import Independence, local_relations, sorted_relations
@@ -53,8 +52,7 @@ def relations_script(dag: Dag, relations: Relations, correlation: bool) -> str:
 
 def minors_values(dag: Dag, minors: list[Minor], correlation: bool) -> dict[str, Any]:
     """What minors.m2.j2 needs."""
-    blocks = [(m.rows, m.columns) for m in minors]
-    return {"n": len(dag.nodes), "weights": dag_weights(dag), "blocks": blocks, "correlation": correlation}
+    return matrix_values(dag, correlation) | {"blocks": [(m.rows, m.columns) for m in minors]}
 
 
 def relation_minors(dag: Dag, relations: Relations) -> list[Minor]:

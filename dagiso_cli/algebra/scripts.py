@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from dagiso_cli.algebra.polynomials import Pair, Polynomial, to_string
+from dagiso_cli.algebra.polynomials import Polynomial, to_string
+from dagiso_cli.models.dag import Dag
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -27,7 +28,7 @@ def _environment() -> "Environment":
         auto_reload=False,
         finalize=_checked,
     )
-    environment.filters.update(nodes=_nodes, polynomials=_polynomials, weight_table=_weight_table)
+    environment.filters.update(nodes=_nodes, polynomials=_polynomials)
     return environment
 
 
@@ -53,5 +54,7 @@ def _polynomials(polynomials: Iterable[Polynomial]) -> _Code:
     return _Code("{" + ",\n    ".join(strings) + "}")
 
 
-def _weight_table(weights: dict[Pair, int]) -> _Code:
-    return _Code("{" + ", ".join(f"{{{i + 1}, {j + 1}, {w:d}}}" for (i, j), w in weights.items()) + "}")
+def matrix_values(dag: Dag, correlation: bool) -> dict[str, Any]:
+    """What matrix.m2.j2 needs."""
+    families = [(v, dag.parents[v]) for v in dag.order]
+    return {"n": len(dag.nodes), "families": families, "correlation": correlation}

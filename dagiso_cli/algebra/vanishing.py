@@ -11,8 +11,7 @@ from dagiso_cli.algebra.ideal import Ideal, Minor
 from dagiso_cli.algebra.polynomials import Polynomial, parse, sort_key, to_string, unit_diagonal
 from dagiso_cli.algebra.polytrees import polytree_correlations, polytree_quadrics
 from dagiso_cli.algebra.problem import Method, Problem
-from dagiso_cli.algebra.scripts import render
-from dagiso_cli.algebra.term_order import dag_weights
+from dagiso_cli.algebra.scripts import matrix_values, render
 from dagiso_cli.models.dag import Dag, DagLike, as_dag
 from dagiso_cli.models.independence import Independence
 from dagiso_cli.models.latent import LatentDag
@@ -67,7 +66,9 @@ def vanishing_ideals(dags: Iterable[Dag], jobs: int = 1) -> Generator[Ideal]:
 
 
 def vanishing_script(problem: Problem) -> str:
-    return render("vanishing", standalone=True, **problem.template_values(problem.parts))
+    return render(
+        "vanishing", standalone=True, zeros=problem.zeros(), **problem.template_values(problem.parts)
+    )
 
 
 def pose(
@@ -159,12 +160,6 @@ def _nonlinear_generators(
 def _irredundant(
     problem: Problem, generators: list[Polynomial], codimension: int, engine: Macaulay2
 ) -> list[int]:
-    program = render(
-        "correlation",
-        n=problem.observed,
-        weights=dag_weights(problem.dag),
-        correlation=True,
-        generators=generators,
-        codimension=codimension,
-    )
+    values = matrix_values(problem.dag, correlation=True)
+    program = render("correlation", generators=generators, codimension=codimension, **values)
     return [int(text) for _, text in engine.run(program)]
