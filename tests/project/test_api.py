@@ -1,0 +1,36 @@
+"""The public names."""
+
+import ast
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dagiso_cli
+
+
+def test_type_checkers_see_the_names_that_python_loads():
+    imports = [
+        node for node in ast.walk(ast.parse(inspect.getsource(dagiso_cli))) if type(node) is ast.ImportFrom
+    ]
+    declared = {alias.asname: node.module for node in imports for alias in node.names if alias.asname}
+    assert declared == {name: getattr(dagiso_cli, name).__module__ for name in dagiso_cli.__all__}
+
+
+@pytest.mark.parametrize("name", dagiso_cli.__all__)
+def test_a_public_name_is_documented(name):
+    assert getattr(dagiso_cli, name).__doc__
+    assert name in dir(dagiso_cli)
+    assert re.search(rf"`{name}\b", (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8"))
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    assert not hasattr(dagiso_cli, "saturate")
+
+
+def test_importing_the_package_loads_none_of_it():
+    code = "import sys, dagiso_cli; print(*[m for m in sys.modules if m.startswith('dagiso_cli')])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "dagiso_cli\n"
