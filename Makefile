@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 8
-BENCHMARKS := $(basename $(notdir $(shell grep -l '^if __name__' benchmarks/*.py)))
+# A peer is a program that a benchmark times, not a benchmark.
+BENCHMARKS := $(filter-out %_peer,$(basename $(notdir $(shell grep -l '^if __name__' benchmarks/*.py))))
 
 .PHONY: help install demo test lint sweep test-heavy paper bench macaulay2
 
