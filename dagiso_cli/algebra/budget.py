@@ -35,15 +35,18 @@ class Budget:
         self.check()
 
     def check(self) -> None:
-        if self._timeout is not None and time.monotonic() - self._start > self._timeout:
-            raise self._failure(f"out of time (--timeout {self._timeout:g})")
+        self.check_time()
         if self._progress:
             self._progress(self._stage)
 
-    def out_of_memory(self) -> EngineError:
-        return self._failure(f"Macaulay2 ran out of memory (--memory {self.memory_bytes / _GB:.3g})")
+    def check_time(self) -> None:
+        if self._timeout is not None and time.monotonic() - self._start > self._timeout:
+            raise self.failure(f"out of time (--timeout {self._timeout:g})")
 
-    def _failure(self, cause: str) -> EngineError:
+    def out_of_memory(self) -> EngineError:
+        return self.failure(f"out of memory (--memory {self.memory_bytes / _GB:.3g})")
+
+    def failure(self, cause: str) -> EngineError:
         return EngineError(f"{cause} while {self._stage}" + (f"; {self._advice}" if self._advice else ""))
 
 

@@ -13,7 +13,7 @@ import tty
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 import pexpect
 
@@ -48,7 +48,7 @@ class Macaulay2:
         self._unfinished: list[bytes] = []
         self._chatter = deque[str](maxlen=30)
         try:
-            self._child = pexpect.spawn(
+            self._child: Any = pexpect.spawn(
                 self._path,
                 [*_FLAGS, "-e", _SERVE],
                 # M2 prefers packages in its directory to its own, and hangs without a HOME.
@@ -60,7 +60,7 @@ class Macaulay2:
         except (OSError, pexpect.ExceptionPexpect) as error:
             raise EngineError(f"{self._path} could not be started as Macaulay2: {error}") from None
         self._child.delaybeforesend = None
-        self._child.ptyproc.delayafterclose = 0
+        self._child.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
 
     def _prepare_child(self) -> None:
         tty.setraw(0)
@@ -145,7 +145,8 @@ class Macaulay2:
             return EngineError(f"{self._path} is not a working Macaulay2; check DAGISO_M2 and the PATH")
         self._child.wait()
         if self._child.signalstatus:
-            return EngineError(f"Macaulay2 died of {signal.Signals(self._child.signalstatus).name}")
+            cause = signal.strsignal(self._child.signalstatus)
+            return self._budget.failure(f"Macaulay2 died of signal {self._child.signalstatus} ({cause})")
         cause = next((line for line in said if "error" in line), f"exit status {self._child.exitstatus}")
         return EngineError(f"Macaulay2 {self._version} failed: {cause[:300]}")
 

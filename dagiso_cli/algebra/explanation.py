@@ -6,7 +6,7 @@ from itertools import combinations
 from random import Random
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.ideal import Minor
+from dagiso_cli.algebra.ideal import Equation, Minor
 from dagiso_cli.algebra.minimality import LowerDegrees
 from dagiso_cli.algebra.polynomials import Polynomial, determinant, multidegree
 from dagiso_cli.models.dag import Dag, reachable
@@ -16,13 +16,13 @@ from dagiso_cli.models.separation import d_connected
 from dagiso_cli.models.treks import TrekSeparation, ancestor_masks, trek_separation
 
 
-def explained(
-    dag: Dag, observed: int, generators: Sequence[Polynomial], budget: Budget
-) -> list[tuple[Polynomial, Minor | None]]:
-    """Minimal generators of the same ideal: as many independences as can be, then as many other minors.
+def explained(dag: Dag, observed: int, generators: Sequence[Polynomial], budget: Budget) -> list[Equation]:
+    """Minimal generators in place of the nonlinear `generators`: most independences first, then most minors.
 
     In each multidegree the choices of generators are the bases of a matroid, so the greedy one is best.
     """
+    if not generators:
+        return []
     masks = ancestor_masks(dag)
     point = covariance_point(dag, DEFAULT_PRIME, Random(0))
     lower = LowerDegrees(generators)
@@ -30,20 +30,21 @@ def explained(
     for f in generators:
         groups.setdefault(multidegree(f), []).append(f)
 
-    chosen: list[tuple[Polynomial, Minor | None]] = []
+    chosen: list[Equation] = []
     for nodes, group in groups.items():
         budget.reach(f"explaining generator {len(chosen) + 1} of {len(generators)}")
         minors = sorted(_vanishing_minors(dag, observed, nodes, point), key=_preference)
+        if not minors:
+            chosen += map(Equation, group)
+            continue
         # The linear generators are accounted for by leaving their variables out.
         reduced = [determinant(m.rows, m.columns, lambda i, j: bool(masks[i] & masks[j])) for m in minors]
-        if len(nodes) == 2 or not any(reduced):
-            chosen += [(f, minors[0] if len(nodes) == 2 else None) for f in group]
-            continue
         for k in lower.new_among([*reduced, *group]):
             if k < len(minors):
-                chosen.append((determinant(minors[k].rows, minors[k].columns, lambda i, j: True), minors[k]))
+                m = minors[k]
+                chosen.append(Equation(determinant(m.rows, m.columns, lambda i, j: True), m))
             else:
-                chosen.append((group[k - len(minors)], None))
+                chosen.append(Equation(group[k - len(minors)]))
     return chosen
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dagiso_cli.algebra.polynomials import Polynomial
 from dagiso_cli.models.independence import Independence
 from dagiso_cli.models.treks import TrekSeparation
 
@@ -13,6 +14,17 @@ class Minor(NamedTuple):
     rows: tuple[int, ...]
     columns: tuple[int, ...]
     reason: Independence | TrekSeparation
+
+
+class Equation(NamedTuple):
+    """A generator on its way into an `Ideal`."""
+
+    polynomial: Polynomial
+    minor: Minor | None = None
+
+    @property
+    def is_independence(self) -> bool:
+        return self.minor is not None and isinstance(self.minor.reason, Independence)
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class Ideal:
     hidden: tuple[str, ...] = ()
     """Minors count positions in `nodes + hidden`, since hidden nodes may separate treks."""
     generated_by_independences: bool | None = None
+    """Whether the minors of the independences generate this ideal. None where that is not decided."""
 
 
 @dataclass(frozen=True)

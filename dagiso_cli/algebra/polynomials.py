@@ -67,7 +67,7 @@ def to_string(polynomial: Polynomial) -> str:
     """The multiple with coprime coefficients and a positive first term, as users get it."""
     monomials = sorted(polynomial, reverse=True)
     content = gcd(*polynomial.values()) * (1 if polynomial[monomials[0]] > 0 else -1)
-    parts = []
+    parts: list[str] = []
     for monomial in monomials:
         number = polynomial[monomial] // content
         factors = [_power(factor, len(list(copies))) for factor, copies in groupby(monomial)]

@@ -30,10 +30,10 @@ def polytree_quadrics(dag: Dag, members: Sequence[int]) -> Iterator[Polynomial]:
 
 
 def polytree_correlations(dag: Dag, members: Sequence[int]) -> Iterator[Polynomial]:
-    """The same with a unit diagonal: one for each correlated non-edge, a complete intersection."""
+    """The quadrics that suffice with a unit diagonal: j ⊥ i | k for each correlated non-edge."""
     for j, k, i in _treks(dag, members):
         if j != k:
-            yield {(pair(j, i),): 1, tuple(sorted((pair(j, k), pair(k, i)))): -1}
+            yield {tuple(sorted((pair(j, i), (k, k)))): 1, tuple(sorted((pair(j, k), pair(k, i)))): -1}
 
 
 def _treks(dag: Dag, members: Sequence[int]) -> Iterator[tuple[int, int, int]]:
@@ -41,7 +41,7 @@ def _treks(dag: Dag, members: Sequence[int]) -> Iterator[tuple[int, int, int]]:
     correlated = {v: [v] for v in members}
     for i in dag.order:
         if i in correlated:
-            for k, j in [(k, j) for k in dag.parents[i] for j in correlated[k]]:
+            for k, j in [(p, v) for p in dag.parents[i] for v in correlated[p]]:
                 correlated[i].append(j)
                 correlated[j].append(i)
                 yield j, k, i

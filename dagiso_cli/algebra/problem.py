@@ -1,5 +1,6 @@
 """A request for a vanishing ideal, checked and divided among the methods."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -7,7 +8,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from dagiso_cli.algebra.polynomials import Pair
 from dagiso_cli.errors import EngineError, InputError
 from dagiso_cli.models.components import components
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.models.dag import Dag, DagLike, as_dag
+from dagiso_cli.models.latent import LatentDag
 from dagiso_cli.models.treks import ancestor_masks
 
 Method: TypeAlias = Literal["elimination", "saturation"]
@@ -59,6 +61,9 @@ class Problem:
     def _masks(self) -> list[int]:
         return ancestor_masks(self.dag)
 
+    def correlated(self, i: int, j: int) -> bool:
+        return bool(self._masks[i] & self._masks[j])
+
     def zeros(self) -> list[Pair]:
         """The observed pairs without a trek."""
         masks = self._masks[: self.observed]
@@ -98,6 +103,10 @@ class Problem:
             found.append(part)
         return found
 
+    @property
+    def engine_parts(self) -> list[Part]:
+        return [part for part in self.parts if part.way == "Macaulay2"]
+
     def template_values(self, parts: list[Part]) -> dict[str, Any]:
         """What vanishing.m2.j2 needs to compute `parts`."""
         from dagiso_cli.algebra.plan import plan
@@ -113,3 +122,23 @@ class Problem:
             "max_degree": self.max_degree,
             "correlation": self.correlation,
         }
+
+
+def pose(
+    graph: DagLike | LatentDag,
+    hidden: Iterable[str],
+    correlation: bool,
+    max_degree: int | None,
+    method: Method,
+) -> Problem:
+    """The problem, with `hidden` added to the graph's own hidden nodes."""
+    if not isinstance(graph, LatentDag):
+        graph = LatentDag(as_dag(graph))
+    names = [hidden] if isinstance(hidden, str) else list(map(str, hidden))
+    for name in names:
+        if name not in graph.dag.nodes:
+            raise InputError(
+                f"--hidden: {name} is not a node of the graph; give exact names, separated by commas"
+            )
+    latent = LatentDag(graph.dag, (*graph.hidden, *names), graph.bidirected)
+    return Problem(latent.expanded(), len(latent.observed), correlation, max_degree, method)

@@ -6,13 +6,15 @@ from contextlib import ExitStack, nullcontext
 from itertools import chain, cycle, islice
 
 from dagiso_cli.algebra.budget import Budget, default_memory
+from dagiso_cli.algebra.correlation import with_unit_diagonal
+from dagiso_cli.algebra.dimension import model_dimension
 from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.ideal import Ideal, Minor
-from dagiso_cli.algebra.polynomials import Polynomial, parse, sort_key, to_string, unit_diagonal
-from dagiso_cli.algebra.polytrees import polytree_correlations, polytree_quadrics
-from dagiso_cli.algebra.problem import Method, Problem
-from dagiso_cli.algebra.scripts import matrix_values, render
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
+from dagiso_cli.algebra.generators import nonlinear_generators, submit
+from dagiso_cli.algebra.ideal import Equation, Ideal, Minor
+from dagiso_cli.algebra.polynomials import sort_key, to_string
+from dagiso_cli.algebra.problem import Method, Problem, pose
+from dagiso_cli.algebra.scripts import render
+from dagiso_cli.models.dag import Dag, DagLike
 from dagiso_cli.models.independence import Independence
 from dagiso_cli.models.latent import LatentDag
 
@@ -40,11 +42,10 @@ def vanishing_ideal(
     """
     problem = pose(graph, hidden, correlation, max_degree, method)
     budget = budget or Budget()
-    ways = {part.way for part in problem.parts}
     # Started first, so that it boots while the program is made.
-    with Macaulay2(budget) if "Macaulay2" in ways or (correlation and explain) else nullcontext() as engine:
-        _submit(problem, engine)
-        return _collect(problem, engine, budget, explain)
+    with Macaulay2(budget) if problem.engine_parts else nullcontext() as engine:
+        submit(problem, engine)
+        return _ideal(problem, engine, budget, explain)
 
 
 def vanishing_ideals(dags: Iterable[Dag], jobs: int = 1) -> Generator[Ideal]:
@@ -58,11 +59,11 @@ def vanishing_ideals(dags: Iterable[Dag], jobs: int = 1) -> Generator[Ideal]:
             waiting = deque[tuple[Problem, Macaulay2]]()
             for problem, engine in zip(batch, cycle(engines)):
                 if len(waiting) == jobs:
-                    yield _collect(*waiting.popleft(), budget)
-                _submit(problem, engine)
+                    yield _ideal(*waiting.popleft(), budget)
+                submit(problem, engine)
                 waiting.append((problem, engine))
             for problem, engine in waiting:
-                yield _collect(problem, engine, budget)
+                yield _ideal(problem, engine, budget)
 
 
 def vanishing_script(problem: Problem) -> str:
@@ -71,95 +72,43 @@ def vanishing_script(problem: Problem) -> str:
     )
 
 
-def pose(
-    graph: DagLike | LatentDag,
-    hidden: Iterable[str],
-    correlation: bool,
-    max_degree: int | None,
-    method: Method,
-) -> Problem:
-    """The problem, with `hidden` added to the graph's own hidden nodes."""
-    if not isinstance(graph, LatentDag):
-        graph = LatentDag(as_dag(graph))
-    names = [hidden] if isinstance(hidden, str) else hidden
-    latent = LatentDag(graph.dag, (*graph.hidden, *names), graph.bidirected)
-    return Problem(latent.expanded(), len(latent.observed), correlation, max_degree, method)
-
-
-def _submit(problem: Problem, engine: Macaulay2 | None) -> None:
-    if engine and (parts := [part for part in problem.parts if part.way == "Macaulay2"]):
-        engine.submit(render("vanishing", **problem.template_values(parts)))
-
-
-def _collect(problem: Problem, engine: Macaulay2 | None, budget: Budget, explain: bool = False) -> Ideal:
+def _ideal(problem: Problem, engine: Macaulay2 | None, budget: Budget, explain: bool = False) -> Ideal:
     dag, observed = problem.dag, problem.observed
-    # A polytree's unit-diagonal generators need no pruning, unless they are to be minors.
-    pruned = problem.correlation and not explain and all(part.way == "polytree" for part in problem.parts)
-    nonlinear = list(_nonlinear_generators(problem, engine, budget, pruned))
-    generators: list[Polynomial] = [{(p,): 1} for p in problem.zeros()]
-    generators += nonlinear
-
-    dimension: int | None = dag.dimension
-    if problem.hidden:
-        from dagiso_cli.algebra.dimension import observed_dimension
-
-        dimension = observed_dimension(dag, problem.variables(list(range(observed))), nonlinear)
-
-    found: list[tuple[Polynomial, Minor | None]] = [(f, None) for f in generators]
-    by_independences = None
+    generators = list(nonlinear_generators(problem, engine, budget))
+    dimension = model_dimension(problem, generators, budget)
     if explain:
         from dagiso_cli.algebra.explanation import explained
 
-        found = explained(dag, observed, generators, budget)
-        by_independences = all(m and isinstance(m.reason, Independence) for _, m in found)
-        if by_independences and problem.max_degree:
-            by_independences = None
+        equations = explained(dag, observed, generators, budget)
+    else:
+        equations = list(map(Equation, generators))
     if problem.correlation:
-        dimension = dimension and dimension - observed
-        found = [(unit_diagonal(f), m) for f, m in found]
-    found.sort(key=lambda item: sort_key(item[0]))
-    if problem.correlation and engine and not pruned:
-        codimension = 0 if dimension is None else observed * (observed - 1) // 2 - dimension
-        found = [found[k] for k in _irredundant(problem, [f for f, _ in found], codimension, engine)]
+        equations = with_unit_diagonal(problem, equations, engine)
 
-    budget.reach(f"writing {len(found)} generators")
+    budget.reach("sorting the generators")
+    equations.sort(key=lambda equation: sort_key(equation.polynomial))
+    equations = [*_linear_equations(problem, explain), *equations]
     return Ideal(
         dag.nodes[:observed],
-        tuple(to_string(f) for f, _ in found),
+        tuple(to_string(equation.polynomial) for equation in equations),
         complete=problem.max_degree is None,
         dimension=dimension,
         correlation=problem.correlation,
         max_degree=problem.max_degree,
-        minors=tuple(m for _, m in found) if explain else None,
+        minors=tuple(equation.minor for equation in equations) if explain else None,
         hidden=dag.nodes[observed:],
-        generated_by_independences=by_independences,
+        generated_by_independences=_verdict(problem, equations) if explain else None,
     )
 
 
-def _nonlinear_generators(
-    problem: Problem, engine: Macaulay2 | None, budget: Budget, pruned: bool
-) -> Iterator[Polynomial]:
-    if engine and any(part.way == "Macaulay2" for part in problem.parts):
-        yield from (parse(text) for _, text in engine.results())
-    for members, way in problem.parts:
-        if way == "polytree":
-            for count, f in enumerate(
-                (polytree_correlations if pruned else polytree_quadrics)(problem.dag, members)
-            ):
-                if count % 4096 == 0:
-                    budget.reach(f"listing a polytree's quadrics, with {count} so far")
-                yield f
-        elif way == "linear algebra" and problem.max_degree:
-            from dagiso_cli.algebra.low_degree import low_degree_generators
-
-            yield from low_degree_generators(
-                problem.dag, problem.variables(members), problem.max_degree, budget
-            )
+def _linear_equations(problem: Problem, explain: bool) -> Iterator[Equation]:
+    for i, j in problem.zeros():
+        yield Equation({((i, j),): 1}, Minor((i,), (j,), Independence((i,), (j,), ())) if explain else None)
 
 
-def _irredundant(
-    problem: Problem, generators: list[Polynomial], codimension: int, engine: Macaulay2
-) -> list[int]:
-    values = matrix_values(problem.dag, correlation=True)
-    program = render("correlation", generators=generators, codimension=codimension, **values)
-    return [int(text) for _, text in engine.run(program)]
+def _verdict(problem: Problem, equations: list[Equation]) -> bool | None:
+    """Whether the independences generate the ideal, if the choice of generators decides that."""
+    if all(equation.is_independence for equation in equations):
+        return None if problem.max_degree else True
+    # With a unit diagonal, independences that were not chosen might do the work of the other generators.
+    return None if problem.correlation else False

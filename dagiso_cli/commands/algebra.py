@@ -34,7 +34,7 @@ def algebra_options(command: Command) -> Command:
             "--memory",
             type=float,
             metavar="GB",
-            help="Cap Macaulay2's memory; half of the machine's by default.",
+            help="Cap the memory of each process; half of the machine's by default.",
         ),
         click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds."),
         click.option(
@@ -51,10 +51,11 @@ def algebra_options(command: Command) -> Command:
 def watched(timeout: float | None, memory: float | None, advice: str = "") -> Iterator[Budget]:
     """A budget that shows its progress on a terminal."""
     from dagiso_cli.algebra.budget import Budget
+    from dagiso_cli.commands.watchdog import enforced
     from dagiso_cli.reports.progress import progress_line
 
-    with progress_line() as progress:
-        yield Budget(timeout, memory, progress, advice)
+    with progress_line() as progress, enforced(Budget(timeout, memory, progress, advice)) as budget:
+        yield budget
 
 
 def emit_script(nodes: Sequence[str], program: str, output_format: str) -> None:

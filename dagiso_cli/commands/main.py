@@ -2,8 +2,10 @@
 
 import gc
 import os
+import select
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -73,12 +75,21 @@ def run(arguments: list[str]) -> int:
         try:
             with dagiso.make_context("dagiso", arguments) as context:
                 dagiso.invoke(context)
-        finally:
+        except (KeyboardInterrupt, _Signalled):
+            # A reader that has stalled must not keep a stopped program alive.
+            if select.select([], [1], [], 1)[1]:
+                with suppress(OSError):
+                    sys.stdout.flush()
+            raise
+        except Exception:
             sys.stdout.flush()
+            raise
+        sys.stdout.flush()
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return 2
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "dagiso"
@@ -108,14 +119,27 @@ def run(arguments: list[str]) -> int:
 def _fail(status: int, message: str) -> int:
     from dagiso_cli.reports.text import printable
 
-    click.echo(f"dagiso: {printable(message)}", err=True)
+    with suppress(OSError):  # The status must get out even if the message cannot.
+        click.echo(f"dagiso: {printable(message)}", err=True)
     return status
+
+
+def _reopen_closed_streams() -> None:
+    """Or the next file opened would take the number. Closed input is empty; closed output refuses writes."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
 
 
 def main() -> NoReturn:
     """The console script."""
     if "_DAGISO_COMPLETE" in os.environ:
         dagiso.main(prog_name="dagiso")
+    _reopen_closed_streams()
     # The same input gives the same bytes in every locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # igraph imports matplotlib wherever that is installed, which takes longer than most commands.
@@ -126,5 +150,6 @@ def main() -> NoReturn:
             signal.signal(number, _unwind)
     status = run(sys.argv[1:])
     # What a closed pipe or a full disk refused must not be tried again at exit.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in sys.stdout, sys.stderr:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)

@@ -50,27 +50,19 @@ def saturate(
       dagiso saturate '1->2->3->4, 2->4' --explain
       dagiso saturate 'a<-h->b, c<-h->d' --hidden h
     """
-    from dagiso_cli.algebra.vanishing import pose, vanishing_ideal, vanishing_script
+    from dagiso_cli.algebra.problem import pose
+    from dagiso_cli.algebra.vanishing import vanishing_ideal, vanishing_script
     from dagiso_cli.reports.ideals import vanishing_lines
 
     graph = reader.latent_dag(g)
-    # A name may itself hold a comma.
-    names = [
-        name
-        for word in hidden
-        for name in ([word] if word in graph.dag.nodes else map(str.strip, word.split(",")))
-    ]
-    names = list(filter(None, names))
+    names = _hidden_names(hidden, graph.dag.nodes)
     if script:
         if explain:
             raise click.UsageError("--explain does not run in Macaulay2, so --script cannot show it.")
         problem = pose(graph, names, correlation, max_degree, method)
         emit_script(problem.dag.nodes, vanishing_script(problem), output_format)
         return
-    advice = (
-        "try a lower --max-degree" if max_degree else "--max-degree 2 or 3 gives the generators of low degree"
-    )
-    with watched(timeout, memory, advice) as budget:
+    with watched(timeout, memory, _advice(max_degree, correlation, method)) as budget:
         result = vanishing_ideal(
             graph,
             hidden=names,
@@ -81,3 +73,19 @@ def saturate(
             budget=budget,
         )
     emit(vanishing_lines(output_format, result))
+
+
+def _hidden_names(words: tuple[str, ...], nodes: tuple[str, ...]) -> list[str]:
+    """Each word is one node's name, commas and all, or else a list of names."""
+    lists = ([word] if word in nodes else map(str.strip, word.split(",")) for word in words)
+    return [name for names in lists for name in names if name]
+
+
+def _advice(max_degree: int | None, correlation: bool, method: Method) -> str:
+    if method == "saturation":
+        return "the default --method is far faster"
+    if correlation:
+        return "it is faster without --correlation, and faster still with --max-degree 2 or 3"
+    return (
+        "try a lower --max-degree" if max_degree else "--max-degree 2 or 3 gives the generators of low degree"
+    )

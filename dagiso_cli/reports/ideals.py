@@ -1,5 +1,6 @@
 """The results of `ideal`, `saturate` and `decompose`, in every format."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -88,12 +89,17 @@ def _summary(ideal: Ideal) -> Iterator[str]:
         kinds = Counter(zip(degrees, map(_kind, ideal.minors)))
         for d in sorted(set(degrees)):
             yield f"Degree {d}: " + ", ".join(f"{kinds[d, k]} {k}" for k in _KINDS if kinds[d, k]) + "."
-        which = "the ideal of the covariances" if ideal.correlation else "the ideal"
-        yield {
-            True: f"The independences alone generate {which}.",
-            False: f"The independences alone do not generate {which}.",
-            None: f"The independences alone generate {which} up to degree {ideal.max_degree}.",
-        }[ideal.generated_by_independences]
+        yield _verdict(ideal)
+
+
+def _verdict(ideal: Ideal) -> str:
+    if ideal.generated_by_independences:
+        return "The independences alone generate the ideal."
+    if ideal.generated_by_independences is False:
+        return "The independences alone do not generate the ideal."
+    if ideal.correlation:
+        return "Not decided whether the independences alone generate it; without --correlation they do not."
+    return f"The independences alone generate the ideal up to degree {ideal.max_degree}."
 
 
 _KINDS = "by independence", "by trek separation", "not determinantal"
@@ -149,7 +155,14 @@ def _latex(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
     yield r"\begin{enumerate}\raggedright"
     for k, f in enumerate(ideal.generators):
         minor = ideal.minors[k] if ideal.minors else None
-        body = minor_latex(nodes, minor) if minor and not expand and len(minor.rows) > 1 else write(f)
+        body = (
+            minor_latex(nodes, minor) if minor and not expand and len(minor.rows) > 1 else write(_wrapped(f))
+        )
         reason = "" if ideal.minors is None else f"{reason_latex(nodes, minor) if minor else _KINDS[2]}: "
         yield rf"\item {reason}${body}$"
     yield r"\end{enumerate}"
+
+
+def _wrapped(polynomial: str) -> str:
+    """TeX refuses a line of over 200,000 characters."""
+    return textwrap.fill(polynomial, 1000) if len(polynomial) > 1000 else polynomial

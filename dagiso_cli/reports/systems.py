@@ -21,6 +21,9 @@ def system_lines(system: str, ideals: Sequence[tuple[str, str, Ideal]]) -> Itera
     variables = [f"s_{i}_{j}" for i in range(1, n + 1) for j in range(i + first.correlation, n + 1)]
     spell = substituting(lambda i, j: f"s_({i + 1},{j + 1})") if system == "m2" else str
     ring = ", ".join(map(spell, variables))
+    if system == "sympy":
+        # Before any name: Python reads "coding: x" in an opening comment as the file's encoding.
+        yield "from sympy import symbols"
     yield from legend(system, first.nodes)
     if system == "m2":
         yield f"s = symbol s; R = QQ[{ring}];"
@@ -28,7 +31,6 @@ def system_lines(system: str, ideals: Sequence[tuple[str, str, Ideal]]) -> Itera
         # Singular has no ring without variables.
         yield f"ring R = 0, ({ring or 'unused'}), dp;"
     else:
-        yield "from sympy import symbols"
         yield f"variables = [{ring}] = " + (f'symbols("{" ".join(variables)}", seq=True)' if ring else "()")
 
     for name, description, ideal in ideals:

@@ -1,0 +1,35 @@
+"""Holding dagiso's own process to a budget, wherever in Python it is at work."""
+
+import resource
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.errors import EngineError
+
+_INTERVAL_SECONDS = 0.2
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+@contextmanager
+def enforced(budget: Budget) -> Iterator[Budget]:
+    """Raise the budget's failure from a timer. That takes over SIGALRM, which a library must not do."""
+
+    def check(*_: object) -> None:
+        try:
+            budget.check_time()
+            if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT > budget.memory_bytes:
+                raise budget.out_of_memory()
+        except EngineError:
+            signal.setitimer(signal.ITIMER_REAL, 0)  # The cleaning up is not to be interrupted in its turn.
+            raise
+
+    previous = signal.signal(signal.SIGALRM, check)
+    signal.setitimer(signal.ITIMER_REAL, _INTERVAL_SECONDS, _INTERVAL_SECONDS)
+    try:
+        yield budget
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
