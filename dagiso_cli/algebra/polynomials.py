@@ -16,7 +16,9 @@ Monomial: TypeAlias = tuple[Pair, ...]
 Polynomial: TypeAlias = dict[Monomial, int]
 Term: TypeAlias = tuple[int, tuple[tuple[int, int, int], ...]]
 
-_TERM = re.compile(r"(-?)\s*\(?([\d/]*)\)?\*?((?:s_?\d+[x_]\d+(?:\^\d+)?\*?)*)(?:\s*\+\s*|\s*(?=-)|$)")
+_TERM = re.compile(
+    r"(-?)\s*\(?([\d/]*)\)?\*?((?:s_?\d+[x_]\d+(?:\^\d+)?(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"
+)
 _FACTOR = re.compile(r"(\d+)[x_](\d+)(?:\^(\d+))?")
 
 

@@ -1,6 +1,6 @@
 """The results of `ideal`, `saturate` and `decompose`, in every format."""
 
-import textwrap
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +12,9 @@ from dagiso_cli.reports.minors import minor_latex, minor_record, minor_text, rea
 from dagiso_cli.reports.polynomials import latex_writer, text_writer
 from dagiso_cli.reports.systems import system_lines
 from dagiso_cli.reports.text import counted, json_line, node_text
+
+_KINDS = "by independence", "by trek separation", "not determinantal"
+_TERMS_PER_PARAGRAPH = 200
 
 
 def relations_lines(output_format: str, ideal: Ideal, relations: str, order: Sequence[str]) -> Iterable[str]:
@@ -102,9 +105,6 @@ def _verdict(ideal: Ideal) -> str:
     return f"The independences alone generate the ideal up to degree {ideal.max_degree}."
 
 
-_KINDS = "by independence", "by trek separation", "not determinantal"
-
-
 def _kind(minor: Minor | None) -> str:
     return _KINDS[2 if minor is None else 0 if isinstance(minor.reason, Independence) else 1]
 
@@ -155,14 +155,16 @@ def _latex(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
     yield r"\begin{enumerate}\raggedright"
     for k, f in enumerate(ideal.generators):
         minor = ideal.minors[k] if ideal.minors else None
-        body = (
-            minor_latex(nodes, minor) if minor and not expand and len(minor.rows) > 1 else write(_wrapped(f))
-        )
+        if minor and not expand and len(minor.rows) > 1:
+            body = minor_latex(nodes, minor)
+        else:
+            body = "$\n\n${} ".join(map(write, _paragraphs(f)))
         reason = "" if ideal.minors is None else f"{reason_latex(nodes, minor) if minor else _KINDS[2]}: "
         yield rf"\item {reason}${body}$"
     yield r"\end{enumerate}"
 
 
-def _wrapped(polynomial: str) -> str:
-    """TeX refuses a line of over 200,000 characters."""
-    return textwrap.fill(polynomial, 1000) if len(polynomial) > 1000 else polynomial
+def _paragraphs(polynomial: str) -> Iterator[str]:
+    """Runs of terms: TeX holds a whole line and a whole paragraph in memories of fixed size."""
+    terms = re.split(" (?=[+-] )", polynomial)
+    return (" ".join(terms[k : k + _TERMS_PER_PARAGRAPH]) for k in range(0, len(terms), _TERMS_PER_PARAGRAPH))

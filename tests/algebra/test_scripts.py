@@ -1,0 +1,53 @@
+"""--script: made without Macaulay2, it gives the command's answer in a plain one."""
+
+import json
+import os
+
+import pytest
+from algebra.referee import Claims, listed, run_m2, spanned
+
+from dagiso_cli.algebra.installation import find_macaulay2
+
+VERMA = '1->3, 1->5, 2->3, 2->4, 3->4, 4->5, "x\\nerror 1 -* \\"y"'
+COMMAND_LINES = [
+    ("ideal", VERMA),
+    ("ideal", VERMA, "--relations", "local", "--correlation"),
+    ("ideal", "1->2->3->4, 2->4", "--relations", "global"),
+    ("ideal", "1->2->3->4, 2->4", "--relations", "trek"),
+    ("saturate", VERMA),
+    ("saturate", "1->2->3->4, 2->4, a->b->c<-d", "--correlation"),
+    ("saturate", VERMA, "--method", "saturation", "--correlation"),
+    ("saturate", VERMA, "--max-degree", "3"),
+    ("saturate", "dag{a<-h->b c<-h->d d<->e}", "--hidden", "h"),
+]
+RARER = [
+    ("ideal", "dag{a}", "--correlation"),
+    ("ideal", "a->b"),
+    ("saturate", "dag{a}", "--correlation"),
+    ("saturate", "dag{a b}", "--correlation"),
+    ("saturate", "a->b", "--method", "saturation"),
+    ("saturate", "1->2->3->4, a->b->c", "--method", "saturation"),
+    ("saturate", VERMA, "--max-degree", "1"),
+    ("saturate", VERMA, "--max-degree", "4"),
+    ("saturate", "a<-h->b, c<-h->d", "--hidden", "h", "--correlation"),
+    ("saturate", "a<-h->b, c<-h->d, d->e", "--hidden", "h", "--max-degree", "2"),
+    ("saturate", "a->h, k->l", "--hidden", "h,k,l"),
+]
+
+
+@pytest.mark.parametrize("command_lines", [COMMAND_LINES, pytest.param(RARER, marks=pytest.mark.sweep)])
+def test_scripts_give_the_same_answer(dagiso, command_lines):
+    claims = Claims()
+    for arguments in command_lines:
+        script = dagiso(*arguments, "--script", env=os.environ | {"PATH": "", "DAGISO_M2": ""})
+        assert (script.returncode, script.stderr) == (0, ""), arguments
+        assert ("Partial" in script.stdout) == ("--max-degree" in arguments)
+        record = json.loads(dagiso(*arguments, "--format", "json").stdout)
+        *printed, variables = run_m2(script.stdout + "print numgens R", find_macaulay2()).splitlines()
+        claims.about(arguments, len(record["nodes"]), record["correlation"], L=listed(printed))
+        claims.claim(f"idealOf L == {spanned(record['generators'])}", f"numgens R == {variables}")
+        if arguments[0] == "saturate" and record["correlation"]:
+            claims.claim("isIrredundant L")
+        else:
+            assert len(printed) == len(record["generators"]), arguments
+    claims.check()
