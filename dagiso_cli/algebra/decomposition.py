@@ -10,6 +10,9 @@ from dagiso_cli.errors import EngineError
 from dagiso_cli.models.dag import Dag, DagLike, as_dag
 
 MAX_NODES = 12
+"""A component lists its singular principal minors, of which there are up to 2^n."""
+MAX_NONLINEAR_MINORS = 30
+"""Among the sorted relations. This measures the work better than the nodes do."""
 
 
 def primary_decomposition(
@@ -51,12 +54,23 @@ def primary_decomposition(
 
 
 def decomposition_script(dag: Dag, relations: Relations, correlation: bool, standalone: bool = True) -> str:
-    if len(dag.nodes) > MAX_NODES:
-        raise EngineError(
-            f"beyond reach: {len(dag.nodes):,} nodes, and the limit for a decomposition is {MAX_NODES};"
-            " `dagiso saturate` gives the model's component"
-        )
+    _check_reach(dag)
     values = minors_values(dag, relation_minors(dag, relations), correlation)
-    return render(
-        "decomposition", standalone=standalone, parent_sets=sorted(set(dag.parents) - {()}), **values
-    )
+    return render("decomposition", standalone=standalone, **values)
+
+
+def nonlinear_minors(dag: Dag) -> int:
+    """The sorted relations that have a condition: a node with parents against an earlier non-parent."""
+    return sum(rank - len(dag.parents[v]) for rank, v in enumerate(dag.order) if dag.parents[v])
+
+
+def _check_reach(dag: Dag) -> None:
+    for size, unit, limit in (
+        (len(dag.nodes), "nodes", MAX_NODES),
+        (nonlinear_minors(dag), "nonlinear minors", MAX_NONLINEAR_MINORS),
+    ):
+        if size > limit:
+            raise EngineError(
+                f"beyond reach: {size:,} {unit}, and the limit for a decomposition is {limit};"
+                " `dagiso saturate` gives the model's component"
+            )
