@@ -34,7 +34,10 @@ while true do (
     << "@done" << endl))"""
 _START_SECONDS = 30
 _POLL_SECONDS = 0.1
-_OUT_OF_MEMORY = re.compile("out of memory|bad_alloc|cannot allocate|heap sect|failed to expand heap", re.I)
+_OUT_OF_MEMORY = re.compile(
+    "out of memory|bad_alloc|(cannot|unable to) allocate|memory exhausted|heap sect|failed to expand heap",
+    re.I,
+)
 
 
 class Macaulay2:

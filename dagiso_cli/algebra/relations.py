@@ -61,7 +61,8 @@ def relation_minors(dag: Dag, relations: Relations) -> list[Minor]:
         raise InputError(f"unknown relations {relations!r}; choose sorted, local, global or trek")
     if len(dag.nodes) > MAX_NODES[relations]:
         raise InputError(
-            f"{len(dag.nodes)} nodes, and the limit for {relations} relations is {MAX_NODES[relations]}"
+            f"{len(dag.nodes)} nodes, and the limit for {relations} relations is {MAX_NODES[relations]};"
+            " `dagiso show --implied` lists independences without expanding them"
         )
     found: dict[frozenset[frozenset[int]], Minor] = {}
     terms = 0

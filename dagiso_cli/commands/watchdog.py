@@ -16,11 +16,13 @@ _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 @contextmanager
 def enforced(budget: Budget) -> Iterator[Budget]:
     """Raise the budget's failure from a timer. That takes over SIGALRM, which a library must not do."""
+    # A process inherits its peak from the program that started it, which may be a large one.
+    cap = max(budget.memory_bytes, _peak_memory())
 
     def check(*_: object) -> None:
         try:
             budget.check_time()
-            if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT > budget.memory_bytes:
+            if _peak_memory() > cap:
                 raise budget.out_of_memory()
         except EngineError:
             signal.setitimer(signal.ITIMER_REAL, 0)  # The cleaning up is not to be interrupted in its turn.
@@ -33,3 +35,7 @@ def enforced(budget: Budget) -> Iterator[Budget]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT

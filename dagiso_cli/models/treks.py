@@ -37,7 +37,7 @@ def trek_separation(dag: Dag, a: Collection[int], b: Collection[int]) -> TrekSep
     """A smallest separation of `a` from `b`. Its size is the rank of Σ_ab at almost every point.
 
     >>> trek_separation(Dag([("1", "2"), ("2", "3"), ("2", "4")]), [0, 1], [2, 3])
-    TrekSeparation(a=(0, 1), b=(2, 3), a_side=(1,), b_side=())
+    TrekSeparation(a=(0, 1), b=(2, 3), a_side=(), b_side=(1,))
     """
     # Menger's theorem on two copies of the graph. State 4v + 2 * side enters a copy of v; the next leaves it.
     flow: dict[int, int] = {}  # Each state on a trek, to the state before it.

@@ -7,7 +7,7 @@ from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.reports.polynomials import substituting
 
 COMMENT = {"m2": "--", "singular": "//", "sympy": "#"}
-_TERMS_PER_SUM = 200  # Python's compiler recurses once for each +.
+_TERMS_PER_SUM = 50
 
 
 def legend(system: str, nodes: Sequence[str]) -> Iterator[str]:
@@ -35,18 +35,24 @@ def system_lines(system: str, ideals: Sequence[tuple[str, str, Ideal]]) -> Itera
 
     for name, description, ideal in ideals:
         yield f"{COMMENT[system]} {description}"
+        generators = list(map(_bracketed, ideal.generators))
         if system == "sympy":
             yield f"{name} = ["
-            yield from (f"    {_python(f)}," for f in ideal.generators)
+            yield from (f"    {f.replace('^', '**')}," for f in generators)
             yield "]"
         else:
-            generators = ideal.generators or ("0_R" if system == "m2" else "0",)
+            generators = generators or ["0_R" if system == "m2" else "0"]
             yield f"{name} = ideal(" if system == "m2" else f"ideal {name} ="
             yield from (f"    {spell(f)}," for f in generators[:-1])
             yield f"    {spell(generators[-1])}" + (");" if system == "m2" else ";")
 
 
-def _python(polynomial: str) -> str:
-    polynomial = polynomial.replace("^", "**")
+def _bracketed(polynomial: str) -> str:
+    """A long sum as sums of short ones. Flat, it is read in quadratic time, or overflows the stack."""
+    if polynomial.count(" ") < 2 * _TERMS_PER_SUM:
+        return polynomial
     terms = polynomial.replace(" - ", " + -").split(" + ")
-    return polynomial if len(terms) <= _TERMS_PER_SUM else f"sum([{', '.join(terms)}])"
+    while len(terms) > _TERMS_PER_SUM:
+        runs = (terms[k : k + _TERMS_PER_SUM] for k in range(0, len(terms), _TERMS_PER_SUM))
+        terms = [f"({' + '.join(run)})" for run in runs]
+    return " + ".join(terms).replace(" + -", " - ")

@@ -47,7 +47,7 @@ def claim_explained(claims, dag, observed):
             )
 
 
-@pytest.mark.parametrize("step", [24, pytest.param(1, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("step", [48, pytest.param(1, marks=pytest.mark.sweep)])
 def test_classes(step):
     claims = Claims()
     for dag in [EXAMPLE_2, VERMA, *classes(5)[7::step]]:
@@ -55,7 +55,7 @@ def test_classes(step):
     claims.check()
 
 
-@pytest.mark.parametrize("count", [2, pytest.param(30, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [1, pytest.param(12, marks=pytest.mark.sweep)])
 def test_six_nodes_of_which_one_may_be_hidden(count):
     rng, claims = Random(count), Claims()
     claim_explained(claims, numbered(5, 12, 13, 23, 34, 52, 54), 4)

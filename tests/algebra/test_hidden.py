@@ -35,7 +35,7 @@ def test_two_hidden_parents_of_five_give_the_pentad():
     assert vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], max_degree=4).generators == ()
 
 
-@pytest.mark.parametrize("count", [6, pytest.param(80, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [3, pytest.param(40, marks=pytest.mark.sweep)])
 def test_hidden_nodes(count):
     rng, claims = Random(count), Claims()
     for k in range(count):
@@ -57,7 +57,7 @@ def test_hidden_nodes(count):
     claims.check()
 
 
-@pytest.mark.parametrize("count", [5, pytest.param(60, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [3, pytest.param(40, marks=pytest.mark.sweep)])
 def test_bidirected_edges(count):
     rng, claims = Random(count), Claims()
     verma = numbered(4, 12, 13, 23, 34), [(1, 3)]

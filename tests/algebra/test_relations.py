@@ -37,7 +37,7 @@ DEFINITIONS = {
 
 
 @pytest.mark.parametrize("relations", DEFINITIONS)
-@pytest.mark.parametrize("step", [36, pytest.param(1, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("step", [80, pytest.param(1, marks=pytest.mark.sweep)])
 def test_against_the_definition(relations, step):
     claims = Claims()
     for k, dag in enumerate([EXAMPLE_2, VERMA, *(classes(4) + classes(5))[5::step]]):

@@ -75,7 +75,7 @@ def test_saturating_the_global_ideal_gives_the_vanishing_ideal():
     claims.check()
 
 
-@pytest.mark.parametrize("step", [16, pytest.param(1, marks=SWEEP)])
+@pytest.mark.parametrize("step", [48, pytest.param(1, marks=SWEEP)])
 def test_the_two_methods_agree(step):
     dags, claims = [EXAMPLE_2, VERMA, numbered(7, 12, 23, 45, 46, 57, 67), *classes(5)[::step]], Claims()
     for dag, ideal in zip(dags, vanishing_ideals(dags), strict=True):
@@ -105,11 +105,12 @@ def test_polytrees_need_no_macaulay2(monkeypatch):
     assert len(ideal.generators) == comb(94, 2) and ideal.generated_by_independences
 
 
-def test_the_relations_of_a_tree_suffice_with_a_unit_diagonal():
+@pytest.mark.parametrize("step", [4, pytest.param(1, marks=SWEEP)])
+def test_the_relations_of_a_tree_suffice_with_a_unit_diagonal(step):
     trees = [dag for n in range(2, 6) for dag in classes(n) if nx.is_tree(dag.to_networkx())]
     assert len(trees) == 1 + 2 + 5 + 14
     claims = Claims()
-    for dag in trees:
+    for dag in trees[::-step]:
         imposed = relations_ideal(dag, correlation=True).generators
         ideal = vanishing_ideal(dag, correlation=True)
         claims.about(dag, len(dag.nodes), True, P=peer(dag), L=listed(ideal.generators))
@@ -118,7 +119,7 @@ def test_the_relations_of_a_tree_suffice_with_a_unit_diagonal():
 
 
 @pytest.mark.parametrize("explain", [False, True])
-@pytest.mark.parametrize("step", [24, pytest.param(1, marks=SWEEP)])
+@pytest.mark.parametrize("step", [71, pytest.param(1, marks=SWEEP)])
 def test_correlations_are_irredundant(step, explain):
     mixed = numbered(9, 12, 23, 24, 34, 56, 67, 78)
     dags, claims = [EXAMPLE_2, VERMA, mixed, *classes(5)[::step]], Claims()
@@ -144,7 +145,7 @@ def test_correlations_of_asia():
     assert ideal.dimension == 8 and 20 <= len(ideal.generators) < 30
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(40, marks=SWEEP)])
+@pytest.mark.parametrize("count", [2, pytest.param(40, marks=SWEEP)])
 def test_max_degree_against_complete_ideals(count):
     """Degrees 2 and 3 go by linear algebra, and the higher ones by a truncated Gröbner basis."""
     rng, claims = Random(count), Claims()

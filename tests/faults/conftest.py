@@ -48,7 +48,7 @@ class Runs:
     def busy_engine(self, process):
         """The Macaulay2 of `process`, once it is past starting."""
         engines = self.wait_for(
-            lambda: [p for p in psutil.Process(process.pid).children() if p.cpu_times().user > 1]
+            lambda: [p for p in psutil.Process(process.pid).children() if p.cpu_times().user > 0.6]
         )
         return engines[0]
 

@@ -85,13 +85,16 @@ def test_time_runs_out_in_macaulay2(runs):
     ids=["polytree", "linear algebra", "zeros", "relations"],
 )
 def test_time_runs_out_in_python(runs, arguments):
-    assert_failed(runs.run(*arguments, "--timeout", 0.2), 3, "out of time")
+    assert_failed(runs.run(*arguments, "--timeout", 0.1), 3, "out of time")
 
 
-def test_macaulay2_runs_under_the_memory_cap():
+@pytest.mark.parametrize(
+    "hoard", ["for k to 20 list concatenate(10^8)", "mutableMatrix(ZZ/101, 30000, 30000)"]
+)
+def test_macaulay2_runs_under_the_memory_cap(hoard):
     message = r"out of memory \(--memory 1\) while hoarding"
     with Macaulay2(Budget(memory=1)) as engine, pytest.raises(EngineError, match=message):
-        engine.run('<< "@stage hoarding" << endl; hoard = for k to 20 list concatenate(10^8)')
+        engine.run(f'<< "@stage hoarding" << endl; {hoard}')
 
 
 @pytest.mark.sweep
@@ -100,6 +103,11 @@ def test_a_real_computation_reaches_the_memory_cap(runs, graph):
     process = runs.start("saturate", graph, "--memory", 1)
     output, errors = process.communicate(timeout=1800)
     assert_failed((process.returncode, output, errors), 3, "out of memory (--memory 1) while")
+
+
+def test_the_memory_of_the_calling_program_does_not_count(runs):
+    caller = "import os, sys; held = b'x' * (2**30 + 2**26); os.execv(sys.argv[1], sys.argv[1:])"
+    assert_answered(runs.run(*QUICK, "--memory", 1, shell=f'exec "$1" -c "{caller}" "$@"'))
 
 
 def test_no_file_can_be_written(runs):
