@@ -8,7 +8,7 @@ from dagiso_cli.readers.families import Family
 from dagiso_cli.readers.marked import LineError, excerpt
 
 # A Hugin class has `key = value;` between its blocks.
-_SETTINGS = re.compile(r'\A(?:[\s;]++|\w++\s*+=(?:"(?:[^"\\]|\\.)*+"|[^;"])*+;)*+')
+_SETTINGS = re.compile(r'\A(?>[\s;]++|\w++\s*+=(?>"(?>[^"\\]|\\.)*+"|[^;"])*+;)*+')
 _LONGEST_NAME = 12  # In words.
 
 

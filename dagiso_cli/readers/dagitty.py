@@ -17,7 +17,7 @@ def _unquote(text: str) -> str:
 _DAGITTY = Dialect(
     graph_types=("dag", "pdag", "mag", "pag", "digraph", "graph"),
     is_dot=False,
-    pattern=token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?:[^"\\\n]++|\\["\n]?+)*+"'),
+    pattern=token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"'),
     unquote=_unquote,
 )
 

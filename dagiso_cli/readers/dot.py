@@ -16,7 +16,7 @@ _DOT = Dialect(
     graph_types=("digraph", "graph"),
     is_dot=True,
     # dagitty reads `digraph` too, so its arrows turn up here.
-    pattern=token_pattern(r"->|--|<->|<-(?![^<>\n]{0,99}[^-]>)", r'"(?:[^"\\]++|\\(?s:.))*+"'),
+    pattern=token_pattern(r"->|--|<->|<-(?![^<>\n]{0,99}[^-]>)", r'"(?>[^"\\]++|\\(?s:.))*+"'),
     unquote=_unquote,
 )
 _DIRECTIONS = {"->": "forward", "--": "none", "<-": "back", "<->": "both"}

@@ -46,7 +46,7 @@ FORMATS = {
 _HEAD = 2_000_000
 _ALIASES = {"digraph6": "d6", "bnlearn": "modelstring", "edgelist": "edges", "adjacency": "matrix"}
 _BY_EXTENSION = {extension: name for name, entry in FORMATS.items() for extension in entry.extensions}
-_PREAMBLE = re.compile(r"(?:\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
+_PREAMBLE = re.compile(r"(?>\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
 ARROW = re.compile("<-++>?|--++>?|->|[→←↔]| o-o ")
 # An arrow that has a cell of its own is in a table's column of marks.
 _MARK_CELL = re.compile(r'[,;][ "]*+[<o@-]-++[>o@]?[ "]*+(?:[,;]|$)', re.MULTILINE)

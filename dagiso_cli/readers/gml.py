@@ -10,7 +10,7 @@ from dagiso_cli.readers.limits import MAX_DEPTH, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 from dagiso_cli.readers.tokens import Tokens
 
-_TOKEN = re.compile(r'(?:\s++|#.*+)*+(?:(?P<word>[^\s\[\]"]++)|(?P<string>"[^"]*+")|(?P<other>.|\Z))')
+_TOKEN = re.compile(r'(?>\s++|#.*+)*+(?:(?P<word>[^\s\[\]"]++)|(?P<string>"[^"]*+")|(?P<other>.|\Z))')
 _ARROWS = {"last": "->", "first": "<-", "both": "<->", "none": "--"}
 
 

@@ -7,7 +7,7 @@ from dagiso_cli.readers.blocks import blocks, table_families, unquoted
 from dagiso_cli.readers.families import network_graph, not_a_variable
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
-_LEXEMES = re.compile(r'\{|\}|"(?:[^"\\]++|\\(?s:.)?)*+"?|%.*+')
+_LEXEMES = re.compile(r'\{|\}|"(?>[^"\\]++|\\(?s:.)?)*+"?|%.*+')
 _HEADING = re.compile(
     r"(?is)net|potential\s*+\((?P<family>.*)\)"
     r"|(?:(?:discrete|continuous)\s++)?(?P<kind>node|decision|utility|function|instance)\s(?P<name>.+)"

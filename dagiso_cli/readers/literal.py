@@ -7,7 +7,7 @@ from functools import lru_cache
 from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
 
 # A quoted name is matched only to keep the split out of it. An open quote takes the rest of the line.
-_BETWEEN_NAMES = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?|<-++>?|(?<!-)-++>|--++|[→←↔,;\n])')
+_BETWEEN_NAMES = re.compile(r'("(?>[^"\\\n]++|\\.)*+"?|<-++>?|(?<!-)-++>|--++|[→←↔,;\n])')
 _UNICODE_ARROWS = {"→": "->", "←": "<-", "↔": "<->"}
 _SEPARATORS = (",", ";", "\n")
 _NEEDS_QUOTES = re.compile(r"[<>{}=|@`–—⇒⟶“”‘’\t]|(?:^| )[-+&~#]+(?: |$)|^['#]|^\d+[.)] | \[")

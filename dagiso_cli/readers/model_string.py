@@ -6,7 +6,7 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
 
 _FAMILY = re.compile(r"\[([^\[\]|\n]*+)(?:\|([^\[\]|\n]*+))?\]")
-_FAMILIES = re.compile(r"(?:\s*+\[[^\[\]|\n]*+(?:\|[^\[\]|\n]*+)?\])*+\s*+")
+_FAMILIES = re.compile(r"(?>\s*+\[[^\[\]|\n]*+(?:\|[^\[\]|\n]*+)?\])*+\s*+")
 # Comments, and what R's console puts around a string.
 _WRAPPING = re.compile(r"""^[ \t]*+(?:#.*|(?:\[1\] ++)?["'])|(?<=\])["']""", re.MULTILINE)
 

@@ -38,8 +38,8 @@ def token_pattern(arrow: str, string: str) -> re.Pattern[str]:
     # Neither language allows a hyphen inside a bare name, but it can only have been meant as part of it.
     letter = r"(?:[\w.]|[^\x00-\x7f\s→←↔–—“”‘’])"
     return re.compile(
-        r"(?:\s++|(?://|#).*+|/\*(?s:.*?)\*/)*+"
-        rf"(?:(?P<word>-?{letter}++(?:-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
+        r"(?>\s++|(?://|#).*+|/\*(?s:.*?)\*/)*+"
+        rf"(?:(?P<word>-?{letter}++(?>-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
         r"|(?P<html><)|(?P<other>/\*|.|\Z))"
     )
 
