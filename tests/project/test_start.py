@@ -14,13 +14,14 @@ from dagiso_cli.commands.main import COMMANDS
 G = "'1->2->3->4, 2->4'"
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SPY = """
-import sys
+import os, sys
+report = os.dup(2)  # main() lets go of its streams before it exits.
 before = set(sys.modules)
 from dagiso_cli.commands.main import main
 try:
     main()
 finally:
-    print(*[name for name, module in sys.modules.items() if module and name not in before], file=sys.stderr)
+    os.write(report, " ".join(k for k, module in sys.modules.items() if module and k not in before).encode())
 """
 ENGINE = "jinja2 markupsafe m2templates pexpect ptyprocess"
 IGRAPH = "igraph texttable"
