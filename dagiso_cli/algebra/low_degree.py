@@ -50,14 +50,14 @@ def low_degree_generators(
                 budget.reach(f"{stage}, with {len(generators)} generators so far")
             if relations := list(_relations(group, values)):
                 found = [{tuple(variables[a] for a in m): c for m, c in r.items()} for r in relations]
-                if not all(f in ideal for f in found):
-                    raise EngineError("a relation found mod p could not be proved; try --max-degree 4")
                 if degree == 2:
                     for a, b in map(max, relations):
                         partners[a].remove(b)
-                    generators += found
                 else:
-                    generators += [found[k] for k in lower.new_among(found)]
+                    found = [found[k] for k in lower.new_among(found)]
+                if not all(f in ideal for f in found):
+                    raise EngineError("a relation found mod p could not be proved; try --max-degree 4")
+                generators += found
     return generators
 
 
@@ -83,10 +83,13 @@ def _by_multidegree(
 def _relations(group: list[_Product], values: list[list[int]]) -> Iterator[dict[_Product, int]]:
     """A basis of the relations mod p, with distinct last monomials, lifted to the integers."""
     size = len(group)
+    # flint takes word-sized integers several times faster than longer ones.
     if len(group[0]) == 2:
-        entries = [x * y for a, b in group for x, y in zip(values[a][:size], values[b])]
+        entries = [x * y % _PRIME for a, b in group for x, y in zip(values[a][:size], values[b])]
     else:
-        entries = [x * y * z for a, b, c in group for x, y, z in zip(values[a][:size], values[b], values[c])]
+        entries = [
+            x * y * z % _PRIME for a, b, c in group for x, y, z in zip(values[a][:size], values[b], values[c])
+        ]
     echelon, rank = nmod_mat(size, size, entries, _PRIME).transpose().rref()
     if rank < size:
         rows = [list(map(int, row)) for row in echelon.tolist()[:rank]]
