@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import match_columns
 from dagiso_cli.fitting.distributions import Floats
-from dagiso_cli.fitting.sample import Sample, sample_of_columns, sample_of_covariance
+from dagiso_cli.fitting.sample import Sample, are_stacked_matrices, sample_of_columns, sample_of_covariance
 
 
 class Frame(Protocol):
@@ -52,6 +52,8 @@ def sample_of(
         raise InputError(
             "this is a covariance matrix, not observations; give samples, the number of rows behind it"
         )
+    if labels and are_stacked_matrices(stacked, used, len(labels)):
+        raise InputError("these are several covariance matrices, not observations; give one, and samples")
     try:
         return sample_of_columns(nodes, stacked, "index {}".format, drop_incomplete)
     except InputError as error:

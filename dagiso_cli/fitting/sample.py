@@ -96,6 +96,19 @@ def sample_of_covariance(names: Sequence[str], matrix: Floats, size: int) -> Sam
     return Sample(tuple(names), int(size), root)
 
 
+def are_stacked_matrices(columns: Floats, rows: Sequence[int], height: int) -> bool:
+    """Whether the rows are several symmetric matrices of this height, in which the nodes have `rows`."""
+    count, rest = divmod(columns.shape[1], height)
+    if rest or count < 2 or len(rows) < 2:
+        return False
+    for start in range(0, count * height, height):
+        block = columns[:, [start + row for row in rows]]
+        if not (np.allclose(block, block.T, atol=0) and (block.diagonal() > 0).all()):
+            return False
+    # A few rows of small integers can be symmetric by chance.
+    return count * len(rows) * (len(rows) - 1) > 20 or bool((columns != columns.round()).any())
+
+
 def _needed(names: Sequence[str]) -> str:
     return f"the test needs more than the graph has nodes, so at least {len(names) + 1}"
 

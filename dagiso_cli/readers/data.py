@@ -12,6 +12,7 @@ from dagiso_cli.models.dag import DagLike, as_dag
 from dagiso_cli.readers.data_matrix import looks_like_matrix, most_matrix_rows, read_matrix, stated_samples
 from dagiso_cli.readers.data_rows import BULK_BYTES, read_rows
 from dagiso_cli.readers.data_table import Content, find_table
+from dagiso_cli.readers.source import GZIP_MAGIC, decompress
 
 _MARKS = {None: None, "point": ".", "comma": ","}
 
@@ -39,11 +40,15 @@ def read_data(
     if decimal not in _MARKS:
         raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
     name = "standard input" if source == "-" else os.fspath(source)
+    if source == "-" and sys.stdin is None:
+        raise InputError(f"{name}: closed; pipe the data in, or name a file")
     try:
         content = sys.stdin.buffer.read() if source == "-" else _content(source)
     except OSError as error:
         raise InputError(f"{name}: cannot read the data: {error.strerror}") from None
     try:
+        if content[:2] == GZIP_MAGIC:
+            content = decompress(content[:])
         return _parse(content, nodes, samples, _MARKS[decimal], drop_incomplete)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None

@@ -1,6 +1,5 @@
 """Tables with a row per observation."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,12 +13,11 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.sample import Sample, sample_of_columns
 from dagiso_cli.readers.data_numbers import Numbers
+from dagiso_cli.readers.data_summaries import refuse_non_observations
 from dagiso_cli.readers.data_table import Layout, Row, Table, is_numeric
 
 BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
 _LAYOUT_ROWS = 100
-
-_MEAN_LABEL = re.compile(rb"(?im)^\W*(mean|average|avg)s?\b")
 
 
 class _Body(NamedTuple):
@@ -40,7 +38,7 @@ def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_inco
         numbers, lines, empty = _read_cells(table.rows(), layout, nodes)
         columns = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True))
         body = _Body(columns, np.array(lines), empty)
-    _refuse_summary(table, body)
+    refuse_non_observations(table, layout, body.columns, body.lines)
     sample = sample_of_columns(nodes, body.columns, lambda row: f"line {body.lines[row]}", drop_incomplete)
     return replace(sample, empty_lines=tuple(n for n in body.empty if body.lines[0] < n < body.lines[-1]))
 
@@ -118,20 +116,3 @@ def _are_row_names(table: Table, rows: list[Row]) -> bool:
         return True
     counts = [int(name) for name in names if name.isdecimal() and len(name) < 20]
     return len(counts) == len(names) and all(a < b for a, b in pairwise(counts))
-
-
-def _refuse_summary(table: Table, body: _Body) -> None:
-    """A spreadsheet's closing row of totals or means is no observation."""
-    columns, size = body.columns, len(body.lines)
-    labelled = _MEAN_LABEL.search(table.content[-100 * len(table.labels) :]) is not None
-    for row in range(max(size - 4, 4), size):
-        with np.errstate(all="ignore"):
-            totals = all(abs(x[row] - np.nansum(x[:row])) <= 1e-3 * abs(x[row]) for x in columns) and any(
-                abs(x[row]) > 2 * np.fmax.reduce(abs(x[:row])) for x in columns
-            )
-            means = labelled and all(abs(x[row] - x[:row].mean()) <= 0.1 * x[:row].std() for x in columns)
-        if len(columns) > 1 and (totals or means):
-            raise InputError(
-                f"line {body.lines[row]} holds the {'totals' if totals else 'means'} of the rows above it, "
-                "and is no observation; delete it"
-            )

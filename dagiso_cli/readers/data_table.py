@@ -1,13 +1,13 @@
 """A data file as rows of cells. The graph's names show where the header is and what separates it."""
 
+import codecs
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from mmap import mmap
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import caseless_keys, match_columns
@@ -19,6 +19,7 @@ Content: TypeAlias = bytes | mmap
 
 _DELIMITERS = ",;\t| "  # A space stands for any run of blanks.
 _HEADER_LINES = 200
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _NUMERIC = re.compile(r"[-+−$€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+\s*)?([%$€£¥]\s*)?")
 
 
@@ -175,24 +176,9 @@ def _holds_data(cells: list[str], used: Sequence[int]) -> bool:
     return 2 * sum(is_numeric(cells[i]) for i in used if i < len(cells)) > len(used)
 
 
-class _Stream(io.RawIOBase):
-    """A file over `content`, which BytesIO would copy if it is mapped."""
-
-    def __init__(self, content: Content | memoryview) -> None:
-        self._rest = memoryview(content)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
-
-
 def _lines(content: Content | memoryview) -> Iterator[str]:
     try:
-        yield from io.TextIOWrapper(io.BufferedReader(_Stream(content)), encoding="utf-8-sig", newline="")
+        yield from codecs.iterdecode((line[0] for line in _LINE.finditer(content)), "utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save the table as CSV in UTF-8") from None
 

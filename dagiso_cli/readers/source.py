@@ -8,6 +8,8 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.readers.limits import MAX_BYTES, check_limit
 from dagiso_cli.readers.marked import LineError
 
+GZIP_MAGIC = b"\x1f\x8b"
+
 
 def read_text(path: str) -> str:
     """UTF-8 text with `\\n` for every kind of line end. `-` is standard input."""
@@ -21,8 +23,8 @@ def read_text(path: str) -> str:
             data = _read(sys.stdin.buffer)
     except OSError as error:
         raise InputError(str(error.strerror or error).lower()) from None
-    if data.startswith(b"\x1f\x8b"):
-        data = _decompress(data)
+    if data.startswith(GZIP_MAGIC):
+        data = decompress(data)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -39,7 +41,8 @@ def _read(stream: IO[bytes] | io.BufferedIOBase) -> bytes:
     return data
 
 
-def _decompress(data: bytes) -> bytes:
+def decompress(data: bytes) -> bytes:
+    """The content of a gzip file, within the limit on bytes."""
     import gzip
     import zlib
 

@@ -1,3 +1,4 @@
+import gzip
 import re
 from unittest.mock import patch
 
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dagiso_cli.errors import InputError
+from dagiso_cli.fitting.likelihood import fit
 from dagiso_cli.models.dag import Dag
 from dagiso_cli.readers import data_bulk, data_rows
 from dagiso_cli.readers.data import read_data
@@ -284,3 +286,42 @@ def test_tetrad_files_state_their_sample_size(read, body):
 def test_a_bad_matrix_is_named(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text, samples=40)
+
+
+FRAME = pandas.DataFrame(X, columns=list("abc"))
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("graph", [GRAPH, Dag([], ["c", "a"])])
+def test_stacked_matrices_are_not_observations(read, graph, index):
+    stacked = FRAME.groupby(np.arange(40) // 5).cov()
+    with pytest.raises(InputError, match="several covariance matrices"):
+        read(stacked.to_csv(index=index), graph)
+    with pytest.raises(InputError, match="several covariance matrices"):
+        fit(graph, stacked)
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median", "std", "var", "min", "max", "count"])
+def test_a_closing_statistic_is_no_observation(read, statistic):
+    gappy = FRAME.mask(np.eye(40, 3, dtype=bool))
+    with pytest.raises(InputError, match="line 42 holds the"):
+        read(pandas.concat([gappy, gappy.agg([statistic])]).to_csv(), drop_incomplete=True)
+
+
+def test_a_description_is_no_sample(read):
+    with pytest.raises(InputError, match="rows of means, standard deviations"):
+        read(FRAME.describe().to_csv())
+
+
+def test_rows_may_be_named_like_statistics(read):
+    assert_holds(read(FRAME.rename(index={38: "Max", 39: "SD"}).to_csv()))
+
+
+def test_a_row_that_is_commented_out_is_not_read(read):
+    with pytest.raises(InputError, match="line 9 may be a comment"):
+        read(FRAME.rename(index={7: "#7"}).to_csv())
+    assert_holds(read(FRAME.rename(index="#{}".format).to_csv()))
+
+
+def test_gzipped_data(read):
+    assert_holds(read(gzip.compress(CLEAN.encode())))
