@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_options
-from dagiso_cli.commands.observed import observed_dag
 from dagiso_cli.commands.output import emit, format_option
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--keep-labels", is_flag=True, help="Ask only whether G and H are equivalent as labelled.")
 @click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random point.")
 @click.option("--prime", type=int, metavar="P", help="The size of its field; 2^31 - 1 by default.")
-@format_option()
+@format_option("latex")
 @reading_options
 def iso(
     g: str,
@@ -56,9 +55,14 @@ def iso(
 
     if g == h == "-":
         raise click.UsageError("Standard input can hold only one of the two graphs.")
-    first, second = (observed_dag(reader, source, "iso") for source in (g, h))
+    first, second = reader.dag(g), reader.dag(h)
     prime = DEFAULT_PRIME if prime is None else prime
     verdict = compare(first, second, method=method, keep_labels=keep_labels, seed=seed, prime=prime)
-    emit([verdict_json(verdict)] if output_format == "json" else verdict_text(verdict))
+    if output_format == "latex":
+        from dagiso_cli.reports.models_latex import verdict_latex
+
+        emit(verdict_latex(verdict))
+    else:
+        emit([verdict_json(verdict)] if output_format == "json" else verdict_text(verdict))
     if not verdict:
         raise click.exceptions.Exit(1)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_options
-from dagiso_cli.commands.observed import observed_dag
 from dagiso_cli.commands.output import emit, format_option
 
 if TYPE_CHECKING:
@@ -19,9 +18,9 @@ if TYPE_CHECKING:
 _GRAPH_FORMATS = ("dot", "dagitty", "d6")
 _DRAWINGS = ("svg", "tikz")
 _FORMATS_OF = {
-    "--implied": ("text", "json"),
+    "--implied": ("text", "json", "latex"),
     "--members": ("text", "json", *_GRAPH_FORMATS),
-    "--v-structures": ("text", "json"),
+    "--v-structures": ("text", "json", "latex"),
     "--cpdag": ("json", "dot", "dagitty", *_DRAWINGS),
 }
 
@@ -39,7 +38,7 @@ _FORMATS_OF = {
 @click.option("--v-structures", is_flag=True, help="List every v-structure, one to a line.")
 @click.option("--cpdag", is_flag=True, help="Write or draw the CPDAG in place of the DAG.")
 @click.option("--from-id", is_flag=True, help="Read G as the id of a model of at most 16 nodes.")
-@format_option(*_GRAPH_FORMATS, *_DRAWINGS)
+@format_option("latex", *_GRAPH_FORMATS, *_DRAWINGS)
 @reading_options
 def show(
     g: str,
@@ -69,10 +68,10 @@ def show(
         raise click.UsageError("--relations needs --implied.")
     from dagiso_cli.models.canonical import dag_from_id
 
-    if view is None and output_format not in ("text", "json"):
+    if view is None and output_format in (*_GRAPH_FORMATS, *_DRAWINGS):
         emit([_written(dag_from_id(g) if from_id else reader.latent_dag(g), output_format)])
     else:
-        dag = dag_from_id(g) if from_id else observed_dag(reader, g, f"show {view}" if view else "show")
+        dag = dag_from_id(g) if from_id else reader.dag(g)
         emit(_lines(dag, view, relations, output_format))
 
 
@@ -90,18 +89,24 @@ def _lines(dag: Dag, view: str | None, relations: str | None, output_format: str
     from dagiso_cli.models.independence import local_relations, sorted_relations
     from dagiso_cli.models.model_class import ModelClass
     from dagiso_cli.models.separation import implied_independences
-    from dagiso_cli.reports import models
+    from dagiso_cli.reports import models, models_latex
 
+    latex = output_format == "latex"
     if view == "--implied":
         source = {"all": implied_independences, "local": local_relations, "sorted": sorted_relations}
-        return models.independence_lines(dag, source[relations or "all"](dag), output_format)
+        statements = source[relations or "all"](dag)
+        if latex:
+            return models_latex.independences_latex(dag, statements)
+        return models.independence_lines(dag, statements, output_format)
     if view == "--members":
         return models.member_lines(dag, output_format)
     if view == "--v-structures":
-        return models.v_structure_lines(dag, output_format)
+        return models_latex.v_structures_latex(dag) if latex else models.v_structure_lines(dag, output_format)
     model = ModelClass(dag)
     if view == "--cpdag":
         return [_written(model.cpdag, output_format)]
+    if latex:
+        return models_latex.model_latex(model)
     return [models.model_json(model)] if output_format == "json" else models.model_text(model)
 
 

@@ -9,7 +9,10 @@ from dagiso_cli.models.latent import LatentDag
 from dagiso_cli.readers.limits import MAX_EDGES, MAX_NODES, check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 
-_ONLY_SATURATE = "this command needs every variable observed; `dagiso saturate` handles hidden variables"
+_ONLY_SATURATE = (
+    "this needs every variable observed; `dagiso saturate` gives the equations of a model with hidden"
+    " variables, and `dagiso show --format svg` draws it"
+)
 
 
 def to_dag(graph: MarkedGraph) -> Dag:

@@ -101,7 +101,7 @@ def _quoted(text: str) -> str:
 
 def _digraph6(graph: _Parts) -> str:
     if graph.hidden or graph.bidirected or graph.undirected:
-        raise InputError("digraph6 holds only arrows between observed nodes; use json, dot or dagitty")
+        raise InputError("digraph6 holds only arrows between observed nodes; use dot or dagitty")
     if len(graph.nodes) ** 2 // 6 > MAX_BYTES - 20:
         raise InputError(f"digraph6 of {len(graph.nodes):,} nodes would be too large to read; use json")
     return digraph6.encode(Dag(graph.edges, graph.nodes))

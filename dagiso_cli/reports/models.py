@@ -25,8 +25,8 @@ def model_text(model: ModelClass) -> Iterator[str]:
     yield f"nodes: {len(dag.nodes)}"
     yield f"edges: {len(dag.arcs)}"
     yield f"dimension: {model.dimension}"
-    yield f"equivalent DAGs: {_decimal(model.equivalent_dags)}"
-    yield f"symmetries: {_decimal(model.symmetries)}"
+    yield f"equivalent DAGs: {decimal(model.equivalent_dags)}"
+    yield f"symmetries: {decimal(model.symmetries)}"
     yield f"CPDAG: {len(graph.directed)} directed, {len(graph.undirected)} undirected"
     yield from (f"  {names[u]} -> {names[v]}" for u, v in graph.directed)
     yield from (f"  {names[u]} -- {names[v]}" for u, v in graph.undirected)
@@ -54,8 +54,8 @@ def model_json(model: ModelClass) -> str:
             "v_structures": list(triples) if count <= MAX_LISTED_V_STRUCTURES else None,
             "id": model.id,
             "dimension": model.dimension,
-            "equivalent_dags": _decimal(model.equivalent_dags),
-            "symmetries": _decimal(model.symmetries),
+            "equivalent_dags": decimal(model.equivalent_dags),
+            "symmetries": decimal(model.symmetries),
         }
     )
 
@@ -83,7 +83,7 @@ def v_structure_lines(dag: Dag, output_format: str) -> Iterator[str]:
     return (f"{shown[a]} -> {shown[c]} <- {shown[b]}" for a, c, b in v_structures(dag))
 
 
-def _decimal(number: int) -> str:
+def decimal(number: int) -> str:
     if number.bit_length() <= 2000:
         return str(number)
     # Python's own conversion is quadratic, and so refuses long numbers.

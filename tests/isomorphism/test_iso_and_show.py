@@ -78,10 +78,12 @@ def test_the_bytes_depend_on_no_seed(dagiso):
     [
         (["iso", "-", "-"], "only one of the two"),
         (["iso", "a->b", "a->b", "--prime", "0"], "must be a prime"),
-        (["iso", "a->b", HIDDEN], "u is hidden"),
-        (["show", "dag{a<->b}", "--members"], "has a <-> b"),
-        (["show", HIDDEN, "--format", "json"], "u is hidden"),
-        (["show", HIDDEN, "--cpdag", "--format", "svg"], "u is hidden"),
+        (["iso", "a->b", HIDDEN], "node u is latent"),
+        (["classify", HIDDEN], "node u is latent"),
+        (["fit", HIDDEN, "-"], "node u is latent"),
+        (["show", "dag{a<->b}", "--members"], "a <-> b is a bidirected edge"),
+        (["show", HIDDEN, "--format", "json"], "node u is latent"),
+        (["show", HIDDEN, "--cpdag", "--format", "svg"], "node u is latent"),
         (["show", "a", "--members", "--implied"], "cannot be combined"),
         (["show", "a", "--members", "--format", "svg"], "needs --format"),
         (["show", "a", "--relations", "local"], "needs --implied"),
@@ -181,3 +183,32 @@ def test_no_heavy_library_is_imported(dagiso, arguments, unwanted):
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "click" in imported
     assert not imported & {"numpy", "networkx", "scipy", "rich", "jinja2", "pexpect", *unwanted}
+
+
+def test_latex_states_the_model_and_the_verdict(dagiso):
+    def latex(*arguments):
+        return dagiso(*arguments, "--format", "latex").stdout
+
+    summary = latex("show", "a->c<-b, d")
+    assert "\\item[CPDAG]\n$a \\to c$;\n$b \\to c$;\n$d$.\n" in summary
+    assert "\\item[V-structures]\n$a \\to c \\gets b$.\n" in summary
+    assert latex("show", "a->b->c", "--implied") == "$a \\perp\\!\\!\\!\\perp c \\mid b$.\n"
+    assert latex("show", "a->b->c", "--v-structures") == "None.\n"
+    assert latex("iso", "a->b", "b->a").endswith("equivalent.\nTo obtain $H$, reverse\n$a \\to b$.\n")
+    assert "$c \\mapsto z$" in latex("iso", "a->c<-b", "x->z<-y")
+    assert latex("iso", "a->b->c", "a->b<-c").startswith("$G$ and $H$ are not isomorphic")
+
+
+@pytest.mark.heavy
+def test_latex_compiles_whatever_the_names(dagiso, tmp_path):
+    g, h = '"a_b$%"->"[é]"<-"}β", x--y', '"a_b$%"->"[é]"->"}β", x--y'
+    requests = [["show", g], ["show", g, "--implied"], ["iso", g, h], ["iso", g, h, "--keep-labels"]]
+    requests.append(["iso", h, "1<-2->3, 4->5"])
+    parts = [dagiso(*request, "--format", "latex").stdout for request in requests]
+    assert all(parts)
+    lines = [r"\documentclass{article}\usepackage{amsmath}\begin{document}", *parts, r"\end{document}"]
+    (tmp_path / "t.tex").write_text("\n".join(lines), encoding="utf-8")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout[-500:]
