@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, edge_mark, excerpt
 
 Attributes = Mapping[str, str]
@@ -27,7 +28,12 @@ MARKING_KEYS = frozenset(
     )
 )
 """Every key that this module looks at, so that a parser may discard the rest."""
-_WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->"}
+_WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->",
+          "→": "->", "←": "<-", "↔": "<->", "~~": "<->"}  # fmt: skip
+_DOUBTFUL = re.compile(
+    r"(?i)confound(?:ed|ing)|covariance|correlat(?:ed|ion)|latent|both|mutual|reversed?|backward"
+    r"|(?:non|partially)[-_ ]?(?:directed|oriented)|unoriented|reversible"
+)
 _ARROW = re.compile(r"[<o@]-+[>o@]?|-+[->o@]")
 _NO = ("false", "0", "0.0", "no", "n", "f", "", "nan", "na", "none")
 _SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
@@ -55,6 +61,11 @@ def attribute_mark(attributes: Attributes, mark: str) -> str:
             and (spelled, mark) != ("->", "<-")
         ):
             return spelled
+        if mark == "->" and _DOUBTFUL.fullmatch(attributes.get(key, "")):
+            raise InputError(
+                f"an edge whose {key} is {attributes[key]!r} may or may not be an arrow;"
+                " write directed, undirected or bidirected"
+            )
     # The R package causaleffect describes each half of a bidirected edge as U.
     if is_true(attributes.get("bidirected", "")) or attributes.get("description") == "U":
         return "<->"

@@ -14,7 +14,18 @@ _WEIGHTS = ("weight", "value", "freq", "edge", "strength")
 
 
 def parse(text: str) -> MarkedGraph:
-    return edge_list_graph(split_table(text))
+    table = split_table(text)
+    graph = edge_list_graph(table)
+    check_first_edge(graph, table)
+    return graph
+
+
+def check_first_edge(graph: MarkedGraph, table: Table) -> None:
+    """pandas heads unnamed columns with 0,1. This comes last, since it says nothing against a matrix."""
+    first, *rest = table.rows
+    numbered = first.line == 1 and first.cells in (["0", "1"], ["0", "1", "2"]) and table.separator != " "
+    if numbered and rest and len(graph.directed) + len(graph.undirected) + len(graph.bidirected) > len(rest):
+        raise LineError(1, "0,1 may be pandas' header or an edge; start the table with the header from,to")
 
 
 def edge_list_graph(table: Table) -> MarkedGraph:
@@ -26,8 +37,6 @@ def edge_list_graph(table: Table) -> MarkedGraph:
     graph.pdag = bool(found) and (titles[tail], titles[head]) == ("from", "to")
     if titles and not found:
         graph.notes.append(f"edge list read as column {titles[tail]} -> column {titles[head]}")
-    if not titles and rows[0].cells == ["0", "1"] and table.separator != " ":
-        graph.notes.append(f"line {rows[0].line} read as the edge 0 -> 1, not as pandas' header")
     width = len(titles) or max(len(row.cells) for row in rows)
     others = [(i, title) for i, title in enumerate(titles or ["value"] * width) if i not in (tail, head)]
     nodes: dict[str, None] = {}
@@ -71,6 +80,8 @@ def _mark(extras: dict[str, str], source: str, target: str, line: int) -> str:
         raise LineError(
             line, f"{source} -> {target} is marked latent, but only a node can be; use JSON or dagitty"
         )
+    if number(extras.get("lag", "")):
+        raise LineError(line, f"{source} -> {target} has a lag; give each variable a node for each time")
     for title, cell in extras.items():
         if title in _WEIGHTS and number(cell) == 0:
             raise LineError(line, f"{source} -> {target} has weight 0; delete the row if it is no edge")
@@ -110,12 +121,19 @@ def _check_names(nodes: list[str], graph: MarkedGraph, table: Table) -> None:
         graph.notes.append(f"rows with one name read as isolated nodes: {listed(isolated)}")
     # Nothing declares the nodes of an edge list, so a slip in a name makes a new node.
     spellings: dict[str, str] = {}
-    alike = []
+    known = set(nodes)
     for name in nodes:
+        parts = set(map(str.strip, re.split("[,;|]", name)))
+        if (
+            len(parts) > 1
+            and name in linked
+            and not known.isdisjoint(parts)
+            and f'"{name}"' not in table.text
+        ):
+            raise InputError(f"{excerpt(name)} may be one node or several; quote it, or write a row per edge")
         other = spellings.setdefault(loosely(name).removesuffix(".0"), name)
         if other != name and normalize("NFC", other).split() == normalize("NFC", name).split():
             raise InputError(f"{other!a} and {name!a} look the same but differ; spell the node in one way")
-        if other != name and len(name) > 2:
-            alike.append(f"{other} and {name}")
-    if alike:
-        graph.notes.append(f"read as different nodes: {listed(alike)}")
+        # Symbols such as x and X are told apart by case.
+        if other != name and max(len(name), len(other)) > 2:
+            raise InputError(f"{other} and {name} may be one node or two; spell it in one way, or use JSON")

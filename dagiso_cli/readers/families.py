@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.readers.marked import LineError, MarkedGraph, listed
 
 
@@ -28,9 +29,15 @@ def network_graph(variables: Iterable[tuple[str, int]], families: Iterable[Famil
             raise LineError(line, f"node {child} has a second table; keep one")
         has_table[child] = True
         graph.directed += [(parent, child) for parent in parents]
-    # The formats allow this, but so would a file that was cut short between two tables.
-    if bare := [name for name, found in has_table.items() if not found]:
-        graph.notes.append(f"no table, and so no parents, for {listed(bare)}")
+    bare = [name for name, found in has_table.items() if not found]
+    # A file that was cut short between two tables looks like this. Published networks do have a
+    # stray variable that no table mentions, so one such is an isolated node.
+    if len(bare) > 1 or any(parent in bare for parent, _ in graph.directed):
+        raise InputError(
+            f"no table for {listed(bare)}; the file may be cut short, so give every variable a table"
+        )
+    if bare:
+        graph.notes.append(f"no table, and so no parents, for {bare[0]}")
     return graph
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import lru_cache
+from itertools import chain
 
 from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
 
@@ -10,7 +11,12 @@ from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerp
 _BETWEEN_NAMES = re.compile(r'("(?>[^"\\\n]++|\\.)*+"?|<-++>?|(?<!-)-++>|--++|[→←↔,;\n])')
 _UNICODE_ARROWS = {"→": "->", "←": "<-", "↔": "<->"}
 _SEPARATORS = (",", ";", "\n")
-_NEEDS_QUOTES = re.compile(r"[<>{}=|@`–—⇒⟶“”‘’\t]|(?:^| )[-+&~#]+(?: |$)|^['#]|^\d+[.)] | \[")
+_NEEDS_QUOTES = re.compile(
+    r"[<>{}=|@`–—⇒⟶“”‘’，；、\t\u200b\u2060\ufeff]|(?:^| )[-+&~#%]+(?: |$)|^['#]|^\d+[.)] | \[|//|: "
+)
+# What may join two names, or a name and its label.
+_JOINT = re.compile(r"\s+|[+:](?=\w)|\[(?=[^\W\d])")
+_MERMAID = re.compile(r"\s*(?:flowchart|graph)(?: +(?:TD|TB|BT|LR|RL))? *[;\n]")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _EXAMPLE = "write a graph as 'a->b<-c, d'"
 
@@ -18,9 +24,11 @@ _EXAMPLE = "write a graph as 'a->b<-c, d'"
 def parse(text: str) -> MarkedGraph:
     if "#" in text:
         text = _COMMENT.sub("", text)
+    if _MERMAID.match(text):
+        raise LineError(0, "this is a Mermaid chart; delete its first line, and any labels in brackets")
     graph = MarkedGraph()
     nodes: dict[str, None] = {}
-    spaced: dict[str, int] = {}
+    compound: dict[str, int] = {}
     parts = _BETWEEN_NAMES.split(text + "\n")
     # A literal of one line needs no line number.
     line = int("\n" in text.strip())
@@ -36,8 +44,7 @@ def parse(text: str) -> MarkedGraph:
             name, quoted = _unquoted(quoted, line), ""
         elif name and not name.isalnum():
             _check_bare(name, mark, token, line)
-            if " " in name:
-                spaced.setdefault(name, line)
+            compound.setdefault(name, line)
         if name:
             nodes[name] = None
             if mark:
@@ -48,11 +55,23 @@ def parse(text: str) -> MarkedGraph:
         previous, mark = name, _mark(token)
         if line and token == "\n":
             line += 1
-    for name, line in spaced.items():
-        if not nodes.keys().isdisjoint(name.split()):
-            raise _one_name_or_two(name, line)
     graph.nodes = list(nodes)
+    if compound:
+        _check_compounds(compound, graph)
     return graph
+
+
+def _check_compounds(lines: dict[str, int], graph: MarkedGraph) -> None:
+    """Refuse a bare name that is made of other nodes' names, or that is likely an edge with half an arrow."""
+    nodes = set(graph.nodes or ())
+    linked = set(chain(*graph.directed, *graph.undirected, *graph.bidirected))
+    for name, line in lines.items():
+        parts = _JOINT.split(name)
+        if len(parts) > 1 and not nodes.isdisjoint(parts):
+            raise _one_name_or_two(name, line)
+        ends = [end.strip() in nodes for end in name.split("-")]
+        if len(ends) > 1 and (all(ends) or (name not in linked and (any(ends) or not linked))):
+            raise LineError(line, f"{excerpt(name)} may be a name or an edge; quote it, or write -> or --")
 
 
 @lru_cache(maxsize=32)

@@ -9,6 +9,8 @@ _FAMILY = re.compile(r"\[([^\[\]|\n]*+)(?:\|([^\[\]|\n]*+))?\]")
 _FAMILIES = re.compile(r"(?>\s*+\[[^\[\]|\n]*+(?:\|[^\[\]|\n]*+)?\])*+\s*+")
 # Comments, and what R's console puts around a string.
 _WRAPPING = re.compile(r"""^[ \t]*+(?:#.*|(?:\[1\] ++)?["'])|(?<=\])["']""", re.MULTILINE)
+# Python's lists and the rows of a printed matrix are in brackets too.
+_LIST = re.compile(r"[,;]|->|<-|--|^[-\d.\s]{0,99}[\d.]\s++-?\d")
 
 
 def parse(text: str) -> MarkedGraph:
@@ -23,6 +25,11 @@ def parse(text: str) -> MarkedGraph:
     nodes = [child.strip() for child, _ in families]
     if "\n" in text.strip() and len(set(nodes)) < len(nodes):
         raise InputError("a node is declared twice; if each line is a graph, use `dagiso classify`")
+    if families and all(_LIST.search(child) and not parents for child, parents in families):
+        raise InputError(
+            f"{excerpt(f'[{nodes[0]}]')} is a list, not a node of a model string; write a graph as"
+            ' \'a->b, b->c\' or as JSON, [["a", "b"], ["b", "c"]]'
+        )
     edges = [
         (parent.strip(), child)
         for child, (_, parents) in zip(nodes, families)

@@ -3,7 +3,7 @@
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.cells import Table, number, split_table
 from dagiso_cli.readers.edge_columns import find_header
-from dagiso_cli.readers.edge_list import edge_list_graph
+from dagiso_cli.readers.edge_list import check_first_edge, edge_list_graph
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 from dagiso_cli.readers.matrix import matrix_graph
 
@@ -24,6 +24,7 @@ def parse(text: str) -> MarkedGraph:
     if isinstance(edges, MarkedGraph) and _is_plausible(edges, table):
         if isinstance(matrix, MarkedGraph):
             raise InputError("this may be an edge list or a matrix; add --from edges or --from matrix")
+        check_first_edge(edges, table)
         return edges
     if isinstance(matrix, MarkedGraph):
         return matrix
@@ -37,6 +38,7 @@ def parse(text: str) -> MarkedGraph:
         raise edges
     if len(table.rows) == 1 and table.separator == " ":
         raise InputError("not a graph in any known format; if these two words are an edge, add --from edges")
+    check_first_edge(edges, table)
     return edges
 
 

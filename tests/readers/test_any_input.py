@@ -29,8 +29,8 @@ SAMPLES = {
     "graphml": ['<graphml><key id="k" attr.name="name"/><graph edgedefault="directed"><node id="n0"><data key="k">a</data>'
                 '</node><node id="n1"/><edge source="n0" target="n1"/></graph></graphml>'],
     "xmlbif": ["<BIF><NETWORK><VARIABLE><NAME>a</NAME></VARIABLE><DEFINITION><FOR>a</FOR></DEFINITION></NETWORK></BIF>"],
-    "bif": ['network n { } variable a { type { x, "y" }; } variable "b" { } // c\nprobability ( b | a ) { 1; }'],
-    "hugin": ['class c { node a { s = ("x"); } % c\n node b { } potential ( b | a ) { } }'],
+    "bif": ['network n { } variable a { type { x, "y" }; } variable "b" { } // c\nprobability ( b | a ) { 1; } probability ( a ) { }'],
+    "hugin": ['class c { node a { s = ("x"); } % c\n node b { } potential ( a ) { } potential ( b | a ) { } }'],
     "tetrad": ["Graph Nodes:\na;(b);c\n\nGraph Edges:\n1. a --> b dd\n2. b <-> c\nAmbiguous triples:\n"],
     "literal": ['a -> "b\\"" <- c d, e -- f;\n# x\ng <-> a'],
     "csv": ['t,,\n,a,b\na,0,1\nb,0,0\n', '"",from,to,e\n1,a,b,--\n2,b,,\n', "0 1 0\n0 0 -1\n0 1 0\n", "a;b;{}\nb;c;1\n",

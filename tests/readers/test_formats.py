@@ -120,12 +120,13 @@ READ = [
         'probability ( b | a ) { ("(0,5]") 0.1, 0.9; /* } */ (lo/hi) 0.2, 0.8; }',
         "a,b | a>b",
     ),
-    ('network "n" {}\nvariable "a b" {}\nvariable "c" {}\nprobability ( "c" "a b" ) {}', "a b,c | a b>c"),
-    ('% }\nnet { x = "%}"; }\ncontinuous node a { }\nnode b c { }\npotential (a | b c) { data = (1); % {\n}', "a,b c | b c>a"),
-    ("class C {\n node_size = (1 2);\n node a { } node b { } potential (b | a) { }\n} % class C", "a,b | a>b"),
+    ('network "n" {}\nvariable "a b" {}\nvariable "c" {}\nprobability ( "c" "a b" ) {}\nprobability ( "a b" ) {}', "a b,c | a b>c"),
+    ('% }\nnet { x = "%}"; }\ncontinuous node a { }\nnode b c { }\npotential (b c) { }\npotential (a | b c) { data = (1); % {\n}', "a,b c | b c>a"),
+    ("class C {\n node_size = (1 2);\n node a { } node b { } potential (a) { } potential (b | a) { }\n} % class C", "a,b | a>b"),
     (
         xmlbif(
             "<VARIABLE><NAME>a &amp; b</NAME></VARIABLE><VARIABLE><NAME>c</NAME></VARIABLE>"
+            "<DEFINITION><FOR>a &amp; b</FOR></DEFINITION>"
             "<DEFINITION><FOR>c</FOR><GIVEN>a &amp; b</GIVEN><TABLE>1</TABLE></DEFINITION>"
         ),
         "a & b,c | a & b>c",
@@ -138,6 +139,11 @@ READ = [
 ]  # fmt: skip
 
 REFUSED = [
+    ("[(1,2),(2,3)]", "is a list, not a node"),
+    ("[a->b]", "is a list, not a node"),
+    ("[0 1 0]\n[0 0 1]\n[0 0 0]", "is a list, not a node"),
+    (BIF.format(""), "no table for a, b; the file may be cut short"),
+    (BIF.format("probability ( a | b ) {}"), "no table for b; the file may be cut short"),
     ("", "empty"),
     (" \n\n", "empty"),
     ("hello world\n", "not a graph in any known format"),
@@ -255,3 +261,26 @@ def test_opposite_arrows_are_undirected_on_request(read):
 def test_says_what_it_assumed(read, text, note):
     read(text)
     assert note in read.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("a->b, b-c", "'b-c' may be a name or an edge"),
+        ("1-2, 2-3", "'1-2' may be a name or an edge"),
+        ("a->b-c, b->d, c->d", "'b-c' may be a name or an edge"),
+        ("a<-b+c, b->c", "'b+c' may be one name or several"),
+        ("A[Smoking]-->B[Cancer]\nB-->C", "'B[Cancer]' may be one name or several"),
+        ("graph LR;\nA-->B;\nB-->C;", "Mermaid"),
+        ("a->b: 0.5\nb->c: 0.3", "cannot read 'b: 0.5'"),
+        ("a->b // why", "cannot read"),
+        ("a→b，b→c", "cannot read"),
+        ("a->b\u200b, b->c", "cannot read"),
+    ],
+)
+def test_a_slip_in_a_literal_makes_no_new_node(refusal, text, fault):
+    assert fault in refusal(text, file_format="literal")
+
+
+def test_bare_names_may_hold_signs(read):
+    assert read("Akt->p-Akt->CD4+, CD4->x[1], x, IL-6").startswith("Akt,p-Akt,CD4+,CD4,x[1],x,IL-6 |")

@@ -16,6 +16,10 @@ V = "a,b,c | a>b c>b"
 NUMBERED = "1,2,3 | 1>2 3>2"
 
 READ = [
+    ("from,to\nx,X\n", "x,X | x>X"),
+    ("from,to\n0,1\n1,2\n", "0,1,2 | 0>1 1>2"),
+    ("0 1\n1 2\n2 3\n", "0,1,2,3 | 0>1 1>2 2>3"),
+    ("from,to,type\na,b,→\nb,c,↔\nc,d,~~\n", "a,b,c,d | a>b | b<->c, c<->d"),
     ("a,b\nc,b\n", V),
     ("a b\nc b\n", V),
     ("a b {}\nc b {'weight': 2, 'color': 'red'}\n", V),
@@ -70,6 +74,13 @@ READ = [
 ]
 
 REFUSED = [
+    ("0,1\n1,2\n2,3\n", "line 1: 0,1 may be pandas' header or an edge"),
+    ("0,1,2\n1,2,0.5\n2,3,0.5\n3,4,1\n4,5,1\n", "line 1: 0,1 may be pandas' header or an edge"),
+    ("from,to\nSmoke,x\nsmoke,y\n", "Smoke and smoke may be one node or two"),
+    ("from,to\n3,1.0\n1,2\n", "1.0 and 1 may be one node or two"),
+    ("child,parent\nc,a;b\nb,a\n", "'a;b' may be one node or several"),
+    ("from,to,lag\na,b,0\nb,c,1\n", "line 3: b -> c has a lag"),
+    ("from,to,type\na,b,confounded\n", "'confounded' may or may not be an arrow"),
     ("x,y\na,b\nb,c\n", "line 1: 'x,y' may be a header or an edge"),
     ("cause,effect\neffect,x\n", "may be a header or an edge"),
     ("a,b\ncause,effect\n", "may be a header or an edge"),
@@ -129,11 +140,6 @@ def test_a_matrix_says_which_way_it_was_read(read):
     assert "row -> column (--transpose" in read.notes[0]
     assert read("a,b,c\n0,0,0\n1,0,1\n0,0,0\n", transpose=True) == V
     assert "column -> row" in read.notes[0]
-
-
-def test_names_that_differ_only_in_case_are_pointed_out(read):
-    assert read("from,to\nSmoke,x\nsmoke,X\n") == "Smoke,x,smoke,X | Smoke>x smoke>X"
-    assert read.notes[0].endswith("read as different nodes: Smoke and smoke")
 
 
 def saved(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
