@@ -4,6 +4,7 @@ from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.ideal import Component, Ideal
 from dagiso_cli.algebra.polynomials import Polynomial, in_order, parse
+from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.algebra.relations import Relations, minors_values, relation_minors
 from dagiso_cli.algebra.scripts import render
 from dagiso_cli.errors import EngineError
@@ -55,7 +56,9 @@ def primary_decomposition(
 
 def decomposition_script(dag: Dag, relations: Relations, correlation: bool, standalone: bool = True) -> str:
     _check_reach(dag)
-    values = minors_values(dag, relation_minors(dag, relations), correlation)
+    model = Problem(dag, len(dag.nodes))
+    values = model.template_values(model.parts)
+    values |= minors_values(dag, relation_minors(dag, relations), correlation)
     return render("decomposition", standalone=standalone, **values)
 
 

@@ -32,7 +32,7 @@ def decompose(
     Every other component is spurious: some principal minors vanish on it, and they are named. The ideal of
     an embedded component is one choice among many.
 
-    Graphs of 5 nodes take about a second, and most of 6 a few. From 7 on, set a --timeout.
+    Graphs of 5 nodes take about a second. From 6 on some take very long, so set a --timeout.
 
     \b
     Example:
