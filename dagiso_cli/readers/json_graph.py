@@ -1,6 +1,7 @@
 """JSON: the native form, `arcs`, and networkx's node-link and adjacency forms."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -27,6 +28,8 @@ _HIDDEN_KEYS = ("hidden", "latent", "latents", "unobserved")
 _END_KEYS = (("source", "target"), ("from", "to"), ("parent", "child"), ("cause", "effect"), ("tail", "head"))
 # The keys of dagiso's own output, none of which changes the graph.
 _PLAIN_KEYS = {"nodes", "edges", "id", "members", "cpdag", "dimension", "equivalent_dags", "symmetries"}
+_KNOWN_KEYS = {*_PLAIN_KEYS, *_EDGE_KEYS, *_HIDDEN_KEYS}
+_ABOUT_HIDING = re.compile("(?i)hid+e?n|laten|observ|measured")
 _SHAPE = 'expected {"nodes": ["a", "b"], "edges": [["a", "b"]]}'
 
 
@@ -117,16 +120,28 @@ def _general(record: Any) -> MarkedGraph:
     if fields.get("nodes") is None:
         ends = (end for link in links for end in (link.source, link.target))
         nodes = [Node(name, {}) for name in dict.fromkeys(ends)]
+        _check_spellings([node.id for node in nodes])
     else:
         nodes = [_node(node, number) for number, node in enumerate(_list(fields, "nodes"))]
     if "adjacency" in fields:
         links += _adjacency(nodes, _list(fields, "adjacency"), arrow)
     elif all(isinstance(node, dict) and "id" not in node for node in _list(fields, "nodes")):
         links = _by_position(links, nodes)
+    links += _relatives(nodes, _list(fields, "nodes"))
     graph = named_graph(nodes, links, ("name", "label"))
     graph.hidden.update(dict.fromkeys(hidden, 0))
-    _refuse_unread_edges(fields, {node.id for node in nodes})
+    _refuse_unread(fields, {node.id for node in nodes}, set(graph.hidden))
     return graph
+
+
+def _check_spellings(names: list[str]) -> None:
+    """Where nothing declares the nodes, a stray space or a number written as a float makes a new one."""
+    known = set(names)
+    for name in names:
+        if name != (plain := name.strip().removesuffix(".0")) and plain in known:
+            raise InputError(
+                f'{excerpt(plain)} and {excerpt(name)} may be one node or two; mend one, or list the "nodes"'
+            )
 
 
 def _is_matrix(rows: list[Any]) -> bool:
@@ -242,11 +257,38 @@ def _by_position(links: list[Link], nodes: list[Node]) -> list[Link]:
     return [Link(ids[link.source], link.mark, ids[link.target]) for link in links]
 
 
-def _refuse_unread_edges(fields: dict[str, Any], ids: set[str]) -> None:
-    for key, value in fields.items():
-        if key not in _EDGE_KEYS and key not in _PLAIN_KEYS and isinstance(value, list) and value:
-            first = value[0]
-            if isinstance(first, list) and len(first) == 2 and all(str(end) in ids for end in first):
-                raise InputError(
-                    f'{excerpt(key)} holds edges of no known kind; use "edges", "undirected" or "bidirected"'
-                )
+def _relatives(nodes: list[Node], entries: list[Any]) -> Iterator[Link]:
+    """The edges that nodes list under `parents` and `children`."""
+    for node, entry in zip(nodes, entries):
+        if isinstance(entry, dict):
+            fields = {key.lower(): value for key, value in entry.items()}
+            for key, mark in ("parents", "<-"), ("children", "->"):
+                for other in _list(fields, key):
+                    yield Link(node.id, mark, _name(other, f'the "{key}" of node {node.id}'))
+
+
+def _refuse_unread(fields: dict[str, Any], ids: set[str], hidden: set[str]) -> None:
+    """Unknown keys are skipped, unless they seem to hold a part of the graph."""
+    unread = [(key, value) for key, value in fields.items() if key not in _KNOWN_KEYS]
+    if isinstance(fields.get("graph"), dict):  # networkx keeps a graph's own attributes here.
+        unread += [(f"graph.{key}", value) for key, value in fields["graph"].items()]
+    for key, value in unread:
+        if not (isinstance(value, list) and value):
+            continue
+        if _is_edge(value[0], ids):
+            raise InputError(
+                f'{excerpt(key)} holds edges of no known kind; use "edges", "undirected" or "bidirected"'
+            )
+        names = {name for name in value if isinstance(name, str)}
+        if names & ids and _ABOUT_HIDING.search(key):
+            says_observed = re.search("(?i)(?<!un)(?:observ|measured)", key)
+            if names != (ids - hidden if says_observed else hidden):
+                raise InputError(f'{excerpt(key)} is not read; list the nodes not observed under "hidden"')
+        elif fields.get("nodes") is None and ids and names > ids:
+            raise InputError(f'{excerpt(key)} has nodes that no edge has; call it "nodes"')
+
+
+def _is_edge(entry: Any, ids: set[str]) -> bool:
+    if isinstance(entry, dict):
+        return any(str(entry.get(a)) in ids and str(entry.get(b)) in ids for a, b in _END_KEYS)
+    return isinstance(entry, list) and [str(end) in ids for end in entry] in ([True] * 2, [True, True, False])

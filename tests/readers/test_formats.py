@@ -30,6 +30,8 @@ def tetrad(nodes, *edges):
 
 
 READ = [
+    ('{"nodes": [{"id": "a"}, {"id": "b"}, {"id": "c", "parents": ["a", "b"], "children": ["d"]}, "d"]}', Y),
+    ('{"edges": [["a", "b"]], "hidden": ["a"], "observed": ["b"]}', "a,b | a>b | hidden a"),
     # JSON
     ('{"nodes": ["a", "b", "c", "d"],\n"edges": [["a", "c"], ["b", "c"], ["c", "d"]]}', Y),
     ('{"edges": [[1, 2.50], [1, 2.50]]}', "1,2.50 | 1>2.50"),
@@ -139,6 +141,13 @@ READ = [
 ]  # fmt: skip
 
 REFUSED = [
+    ('{"edges": [["a", "b"]], "latent_nodes": ["a"]}', "'latent_nodes' is not read"),
+    ('{"edges": [["a", "b"]], "observed": ["b"]}', "'observed' is not read"),
+    ('{"edges": [["a", "b"]], "graph": {"latent": ["a"]}}', "'graph.latent' is not read"),
+    ('{"edges": [["a", "b"]], "vertices": ["a", "b", "z"]}', "'vertices' has nodes that no edge has"),
+    ('{"edges": [["a", "b"]], "more": [{"from": "a", "to": "b"}]}', "'more' holds edges"),
+    ('{"edges": [["a", "b"]], "more": [["a", "b", 0.5]]}', "'more' holds edges"),
+    ('{"edges": [[1, 2], [2.0, 3]]}', "'2' and '2.0' may be one node or two"),
     ("[(1,2),(2,3)]", "is a list, not a node"),
     ("[a->b]", "is a list, not a node"),
     ("[0 1 0]\n[0 0 1]\n[0 0 0]", "is a list, not a node"),
