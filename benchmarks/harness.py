@@ -7,8 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,26 +31,34 @@ def timed(command: Sequence[object], timeout: float = 600, repeat: int = 1) -> R
     return min(runs, key=lambda run: run.seconds)
 
 
+# A child starts with its parent's peak memory, so a small process must stand between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+print(seconds, cpu, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), file=sys.stderr)
+"""
+
+
 def _once(command: list[str], timeout: float) -> Run:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL, process_group=0
-        )
-        alarm = threading.Timer(timeout, os.killpg, (process.pid, signal.SIGKILL))
-        alarm.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        alarm.cancel()
-        process.returncode = os.waitstatus_to_exitcode(status)
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(
+            launcher, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, process_group=0
+        ) as process,
+    ):
+        try:
+            *figures, status = process.communicate(timeout=timeout)[1].split()
+        except subprocess.TimeoutExpired:
+            return Run(timeout, timeout, 0, None, b"")
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
         output.seek(0)
-        return Run(
-            seconds,
-            usage.ru_utime + usage.ru_stime,
-            usage.ru_maxrss / 1024,
-            None if seconds >= timeout else process.returncode,
-            output.read(),
-        )
+        return Run(*map(float, figures), int(status), output.read())
 
 
 def random_dag(rng: random.Random, n: int, edges: int) -> Dag:
