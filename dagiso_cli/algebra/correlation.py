@@ -9,24 +9,28 @@ from dagiso_cli.algebra.scripts import render
 
 def with_unit_diagonal(
     problem: Problem, equations: list[Equation], engine: Macaulay2 | None
-) -> list[Equation]:
-    """The nonlinear `equations` with each σ_ii set to 1, less those that then follow from the others."""
+) -> tuple[list[Equation], bool]:
+    """The nonlinear `equations` with each σ_ii set to 1, less those that then follow from the others.
+
+    The flag says whether it is proved that no more can be dropped.
+    """
     home = {v: k for k, part in enumerate(problem.parts) for v in part.members}
     shares: list[list[Equation]] = [[] for _ in problem.parts]
     for equation in equations:
         shares[home[multidegree(equation.polynomial)[0]]].append(equation)
-    kept = []
+    kept, minimal = [], True
     for part, share in zip(problem.parts, shares):
         # A polytree's are a complete intersection already.
-        kept += _irredundant(problem, part, share, engine) if engine and part.way == "Macaulay2" else share
-    return [Equation(unit_diagonal(polynomial), minor) for polynomial, minor in kept]
+        if engine and part.way == "Macaulay2" and len(share) > 1:
+            share, proved = _irredundant(problem, part, share, engine)
+            minimal &= proved
+        kept += share
+    return [Equation(unit_diagonal(polynomial), minor) for polynomial, minor in kept], minimal
 
 
 def _irredundant(
     problem: Problem, part: Part, equations: list[Equation], engine: Macaulay2
-) -> list[Equation]:
-    if len(equations) < 2:
-        return equations
+) -> tuple[list[Equation], bool]:
     equations = sorted(equations, key=_preference)
     pairs = sorted({p for equation in equations for monomial in equation.polynomial for p in monomial})
     program = render(
@@ -35,7 +39,8 @@ def _irredundant(
         pairs=pairs,
         families=problem.template_values([part])["families"],
     )
-    return [equations[int(text)] for _, text in engine.run(program)]
+    lines = engine.run(program)
+    return [equations[int(text)] for tag, text in lines if tag == "kept"], ("unproved", "") not in lines
 
 
 def _without_zeros(problem: Problem, polynomial: Polynomial) -> Polynomial:

@@ -45,6 +45,8 @@ class Ideal:
     hidden: tuple[str, ...] = ()
     """Minors count positions in `nodes + hidden`, since hidden nodes may separate treks."""
     generated_by_independences: bool | None = None
+    minimal: bool = False
+    """Whether it is proved that no generator can be dropped."""
     """Whether the minors of the independences generate this ideal. None where that is not decided."""
 
 

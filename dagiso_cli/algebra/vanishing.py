@@ -82,8 +82,9 @@ def _ideal(problem: Problem, engine: Macaulay2 | None, budget: Budget, explain: 
         equations = explained(dag, observed, generators, budget)
     else:
         equations = list(map(Equation, generators))
+    minimal = True
     if problem.correlation:
-        equations = with_unit_diagonal(problem, equations, engine)
+        equations, minimal = with_unit_diagonal(problem, equations, engine)
 
     budget.reach("sorting the generators")
     equations.sort(key=lambda equation: sort_key(equation.polynomial))
@@ -92,6 +93,7 @@ def _ideal(problem: Problem, engine: Macaulay2 | None, budget: Budget, explain: 
         dag.nodes[:observed],
         tuple(to_string(equation.polynomial) for equation in equations),
         complete=problem.max_degree is None,
+        minimal=minimal,
         dimension=dimension,
         correlation=problem.correlation,
         max_degree=problem.max_degree,

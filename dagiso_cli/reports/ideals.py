@@ -37,6 +37,7 @@ def vanishing_lines(output_format: str, ideal: Ideal) -> Iterable[str]:
         return _lines(output_format, [("P", list(_summary(ideal)), ideal)], expand=False)
     record = _record(ideal) | {
         "complete": ideal.complete,
+        "minimal": ideal.minimal,
         "dimension": ideal.dimension,
         "max_degree": ideal.max_degree,
         "hidden": ideal.hidden,
@@ -81,9 +82,13 @@ def _names(names: Iterable[str]) -> str:
 def _summary(ideal: Ideal) -> Iterator[str]:
     degrees = list(map(degree, ideal.generators))
     counts = ", ".join(f"{count} of degree {d}" for d, count in sorted(Counter(degrees).items()))
-    size = counted(len(degrees), "minimal generator") + (f" ({counts})" if counts else "")
+    size = counted(len(degrees), "minimal generator" if ideal.minimal else "generator") + (
+        f" ({counts})" if counts else ""
+    )
     dimension = "Dimension not determined." if ideal.dimension is None else f"Dimension {ideal.dimension}."
     yield f"{size}{', with a unit diagonal' if ideal.correlation else ''}. {dimension}"
+    if not ideal.minimal:
+        yield "They generate the ideal, but were too many to prove that none is redundant."
     if not ideal.complete:
         yield f"Partial: these are all up to degree {ideal.max_degree}, and may not generate the whole ideal."
     if ideal.hidden:

@@ -77,7 +77,7 @@ def test_munin(dagiso, shared):
     [
         (["saturate", "a->b", "--script", "--explain"], "--script cannot show it"),
         (["ideal", "a->b", "--script", "--format", "json"], "takes no --format json"),
-        (["ideal", "dag{a<->b}"], "`dagiso saturate` handles hidden variables"),
+        (["ideal", "dag{a<->b}"], "`dagiso saturate` gives the equations"),
         (["saturate", "a->b->c->a"], "not acyclic: a -> b -> c -> a"),
         (["saturate", "a->b", "--timeout", "soon"], "See 'dagiso saturate --help'."),
     ],

@@ -125,11 +125,23 @@ def test_correlations_are_irredundant(step, explain):
     dags, claims = [EXAMPLE_2, VERMA, mixed, *classes(5)[::step]], Claims()
     for dag, full in zip(dags, vanishing_ideals(dags), strict=True):
         ideal = vanishing_ideal(dag, correlation=True, explain=explain)
-        assert not any(f"s_{k}_{k}" in f for k in range(1, 10) for f in ideal.generators)
+        assert ideal.minimal and not any(f"s_{k}_{k}" in f for k in range(1, 10) for f in ideal.generators)
         claims.about(dag, len(dag.nodes), True, L=listed(ideal.generators))
         claims.claim(f"idealOf L == {spanned(full.generators)}", "isIrredundant L")
         claims.claim(f"dim idealOf L == {ideal.dimension}")
     claims.check()
+
+
+def test_too_many_correlations_to_prove_minimal(dagiso):
+    ring = numbered(7, 12, 23, 34, 45, 56, 67, 17)
+    ideal, full = vanishing_ideal(ring, correlation=True), vanishing_ideal(ring)
+    assert full.minimal and not ideal.minimal and len(ideal.generators) < len(full.generators)
+    claims = Claims()
+    claims.about(ring, 7, True)
+    claims.claim(f"{spanned(ideal.generators)} == {spanned(full.generators)}")
+    claims.check()
+    text = dagiso("saturate", "1->2->3->4->5->6->7, 1->7", "--correlation").stdout
+    assert "minimal" not in text and "too many to prove" in text
 
 
 def test_correlations_of_asia():
