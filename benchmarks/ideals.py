@@ -59,6 +59,12 @@ class Result(NamedTuple):
         return [self.name, count, _seconds(self.ours), _seconds(self.peer), ratio * done, self.agree]
 
 
+def steady(command: list[object], limit: float) -> Run:
+    """Short runs are noisy, so they are repeated."""
+    run = timed(command, limit)
+    return timed(command, limit, repeat=3) if run.status == 0 and run.seconds < 1.5 else run
+
+
 def _seconds(run: Run) -> float | str:
     return run.seconds if run.status == 0 else "unfinished"
 
@@ -79,7 +85,7 @@ def hidden_cases() -> Iterator[Case]:
 def saturate(dag: Dag, limit: float, *options: object) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         path = write_graph(Path(folder, "graph.json"), dag)
-        return timed([DAGISO, "saturate", path, "--format", "json", *options], limit)
+        return steady([DAGISO, "saturate", path, "--format", "json", *options], limit)
 
 
 def peer(case: Case, old: bool, limit: float) -> Run:
@@ -89,7 +95,7 @@ def peer(case: Case, old: bool, limit: float) -> Run:
             PEER.format(n=len(case.dag.nodes), edges=edges, old=str(old).lower(), observed=case.observed)
         )
         script.flush()
-        return timed([find_macaulay2(), "--script", script.name], limit)
+        return steady([find_macaulay2(), "--script", script.name], limit)
 
 
 def agreement(dag: Dag, ours: Run, theirs: Run, limit: float) -> str:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from dagiso_cli.errors import EngineError, InputError
 
@@ -51,5 +52,8 @@ class Budget:
 
 
 def default_memory(processes: int = 1) -> int:
-    """Half of the machine's memory, shared out, in bytes."""
-    return max(_GB, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (2 * processes))
+    """Half of the memory of the machine or container, shared out, in bytes."""
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as limit:
+        total = min(total, int(limit.read()))
+    return max(_GB, total // (2 * processes))

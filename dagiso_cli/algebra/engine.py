@@ -32,6 +32,12 @@ while true do (
     while #request < 10 or #request < 10 + value substring(0, 10, request) do request = request | more();
     value substring(10, request);
     << "@done" << endl))"""
+_ENVIRONMENT = {
+    "HOME": os.devnull,  # M2 hangs without one.
+    "GC_INITIAL_HEAP_SIZE": "200M",  # Spares the collections during its start.
+    "OPENBLAS_NUM_THREADS": "1",
+    "LC_ALL": "C",
+}
 _START_SECONDS = 30
 _POLL_SECONDS = 0.1
 _OUT_OF_MEMORY = re.compile(
@@ -54,9 +60,9 @@ class Macaulay2:
             self._child: Any = pexpect.spawn(
                 self._path,
                 [*_FLAGS, "-e", _SERVE],
-                # M2 prefers packages in its directory to its own, and hangs without a HOME.
+                # M2 prefers packages in its directory to its own.
                 cwd=os.path.dirname(__file__),
-                env={**os.environ, "HOME": os.devnull, "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C"},
+                env=os.environ | _ENVIRONMENT,
                 preexec_fn=self._prepare_child,
                 use_poll=True,
             )
