@@ -33,7 +33,7 @@ CASES = [
         "fit {0}.json {0}.csv",
         "data",
         "text json latex",
-        "fit(read_graph({0!r}+'.json'), read_data({0!r}+'.csv'))",
+        "g = read_graph({0!r}+'.json'); fit(g, read_data({0!r}+'.csv', g))",
     ),
 ]
 
