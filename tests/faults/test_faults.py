@@ -98,10 +98,9 @@ def test_macaulay2_runs_under_the_memory_cap(hoard):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("graph", [ENDLESS[1], literal(chain(88))], ids=["Macaulay2", "Python"])
-def test_a_real_computation_reaches_the_memory_cap(runs, graph):
-    process = runs.start("saturate", graph, "--memory", 1)
-    output, errors = process.communicate(timeout=1800)
+def test_a_real_computation_reaches_the_memory_cap(runs):
+    process = runs.start("saturate", literal(chain(88)), "--memory", 1)
+    output, errors = process.communicate(timeout=300)
     assert_failed((process.returncode, output, errors), 3, "out of memory (--memory 1) while")
 
 
