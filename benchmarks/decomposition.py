@@ -14,7 +14,7 @@ from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, writ
 from dagiso_cli.algebra.decomposition import nonlinear_minors
 from dagiso_cli.algebra.installation import find_macaulay2
 from dagiso_cli.algebra.relations import relations_ideal
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 SIZES = [
     (4, 4),

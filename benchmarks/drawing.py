@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DAGISO, print_table, random_dag, timed, write_graph
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers.graphs import read_graph
+from dagiso_cli import read_graph
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.reports.graph_formats import graph_text
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.harness import DAGISO, print_table, random_dag, timed, write_graph
 from dagiso_cli.fitting.likelihood import fit
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 # Variables, rows and the significant digits in the file.
 CASES = [(5, 88, 6), (20, 5000, 6), (100, 1000, 6), (300, 2000, 6), (100, 100_000, 6), (100, 100_000, 17)]

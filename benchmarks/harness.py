@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 DAGISO = str(Path(sys.executable).with_name("dagiso"))
 

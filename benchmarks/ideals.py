@@ -17,9 +17,9 @@ from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, writ
 from dagiso_cli import Budget, Dag, EngineError, LatentDag, read_graph, read_latent_graph
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.membership import Membership
-from dagiso_cli.algebra.polynomials import parse
 from dagiso_cli.algebra.scripts import matrix_values, render
+from dagiso_cli.models.membership import Membership
+from dagiso_cli.rings.terms import parse
 
 PEER = """
 needsPackage "GraphicalModels";

@@ -14,8 +14,8 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
-from dagiso_cli.models.dag import Arc, Dag
-from dagiso_cli.readers.graphs import read_graph
+from dagiso_cli import read_graph
+from dagiso_cli.graphs.graph import Arc, Dag
 
 # R is given bare lists of nodes and edges, so that it need not load a JSON package.
 _R_PROGRAM = """

@@ -16,9 +16,9 @@ from pathlib import Path
 import networkx
 
 from benchmarks.harness import DAGISO, print_table, random_dag, timed
-from dagiso_cli.models.dag import Dag
+from dagiso_cli import read_graph
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.readers.batches import read_graphs
-from dagiso_cli.readers.graphs import read_graph
 from dagiso_cli.reports.graph_formats import graph_text
 
 SIZES = (2_000, 20_000)

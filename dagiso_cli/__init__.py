@@ -1,12 +1,13 @@
-"""Equations, isomorphism and classes of Gaussian DAG models.
+"""Equations, isomorphism and classes of Gaussian DAG models, with or without hidden variables.
 
->>> from dagiso_cli import compare, read_graph
->>> compare(read_graph("a->b->c"), read_graph("b<-a->c")).relation
+>>> from dagiso_cli import compare
+>>> compare("a->b->c", "b<-a->c").relation
 'isomorphic'
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import attributes
 
 __version__ = "0.1.0"
 
@@ -17,66 +18,53 @@ if TYPE_CHECKING:
     from dagiso_cli.algebra.ideal import Ideal as Ideal
     from dagiso_cli.algebra.relations import relations_ideal as relations_ideal
     from dagiso_cli.algebra.vanishing import vanishing_ideal as vanishing_ideal
-    from dagiso_cli.census.classes import classify as classify
-    from dagiso_cli.census.classes import count_dag_classes as count_dag_classes
-    from dagiso_cli.census.classes import count_tree_classes as count_tree_classes
-    from dagiso_cli.census.classes import dag_classes as dag_classes
-    from dagiso_cli.census.classes import tree_classes as tree_classes
+    from dagiso_cli.api.classes import classify as classify
+    from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
+    from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
+    from dagiso_cli.api.classes import dag_classes as dag_classes
+    from dagiso_cli.api.classes import tree_classes as tree_classes
+    from dagiso_cli.api.graphs import graph_text as graph_text
+    from dagiso_cli.api.graphs import implied_independences as implied_independences
+    from dagiso_cli.api.graphs import members as members
+    from dagiso_cli.api.graphs import model_id as model_id
+    from dagiso_cli.api.graphs import read_graph as read_graph
+    from dagiso_cli.api.graphs import read_latent_graph as read_latent_graph
     from dagiso_cli.errors import DagisoError as DagisoError
+    from dagiso_cli.errors import DagisoWarning as DagisoWarning
     from dagiso_cli.errors import EngineError as EngineError
     from dagiso_cli.errors import InputError as InputError
     from dagiso_cli.fitting.likelihood import Fit as Fit
     from dagiso_cli.fitting.likelihood import fit as fit
+    from dagiso_cli.graphs.canonical import dag_from_id as dag_from_id
+    from dagiso_cli.graphs.graph import Dag as Dag
+    from dagiso_cli.graphs.graph import Graph as Graph
+    from dagiso_cli.graphs.graph import LatentDag as LatentDag
+    from dagiso_cli.graphs.model_class import ModelClass as ModelClass
     from dagiso_cli.isomorphism.isodag import isodag as isodag
     from dagiso_cli.isomorphism.verdict import Verdict as Verdict
     from dagiso_cli.isomorphism.verdict import compare as compare
-    from dagiso_cli.models.canonical import dag_from_id as dag_from_id
-    from dagiso_cli.models.canonical import model_id as model_id
-    from dagiso_cli.models.dag import Dag as Dag
-    from dagiso_cli.models.latent import LatentDag as LatentDag
-    from dagiso_cli.models.members import members as members
-    from dagiso_cli.models.model_class import ModelClass as ModelClass
-    from dagiso_cli.models.separation import implied_independences as implied_independences
-    from dagiso_cli.readers.data import read_data as read_data
-    from dagiso_cli.readers.graphs import read_graph as read_graph
-    from dagiso_cli.readers.graphs import read_latent_graph as read_latent_graph
-    from dagiso_cli.reports.graph_formats import graph_text as graph_text
+    from dagiso_cli.readers.data.samples import read_data as read_data
 else:
     _NAMES = {
-        "algebra.budget": ["Budget"],
-        "algebra.decomposition": ["primary_decomposition"],
-        "algebra.ideal": ["Ideal"],
-        "algebra.relations": ["relations_ideal"],
-        "algebra.vanishing": ["vanishing_ideal"],
-        "census.classes": [
-            "classify",
-            "count_dag_classes",
-            "count_tree_classes",
-            "dag_classes",
-            "tree_classes",
-        ],
-        "errors": ["DagisoError", "EngineError", "InputError"],
-        "fitting.likelihood": ["Fit", "fit"],
-        "isomorphism.isodag": ["isodag"],
-        "isomorphism.verdict": ["Verdict", "compare"],
-        "models.canonical": ["dag_from_id", "model_id"],
-        "models.dag": ["Dag"],
-        "models.latent": ["LatentDag"],
-        "models.members": ["members"],
-        "models.model_class": ["ModelClass"],
-        "models.separation": ["implied_independences"],
-        "readers.data": ["read_data"],
-        "readers.graphs": ["read_graph", "read_latent_graph"],
-        "reports.graph_formats": ["graph_text"],
+        "algebra.budget": "Budget",
+        "algebra.decomposition": "primary_decomposition",
+        "algebra.ideal": "Ideal",
+        "algebra.relations": "relations_ideal",
+        "algebra.vanishing": "vanishing_ideal",
+        "api.classes": "classify count_dag_classes count_tree_classes dag_classes tree_classes",
+        "api.graphs": "graph_text implied_independences members model_id read_graph read_latent_graph",
+        "errors": "DagisoError DagisoWarning EngineError InputError",
+        "fitting.likelihood": "Fit fit",
+        "graphs.canonical": "dag_from_id",
+        "graphs.graph": "Dag Graph LatentDag",
+        "graphs.model_class": "ModelClass",
+        "isomorphism.isodag": "isodag",
+        "isomorphism.verdict": "Verdict compare",
+        "readers.data.samples": "read_data",
     }
-    __all__ = sorted(name for names in _NAMES.values() for name in names)
-
-    def __getattr__(name):
-        for module, names in _NAMES.items():
-            if name in names:
-                value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
-                return value
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    _PATHS = {name: f"{__name__}.{at}:{name}" for at, names in _NAMES.items() for name in names.split()}
+    __all__ = sorted(_PATHS)
+    __getattr__ = attributes(globals(), _PATHS)
 
     def __dir__():
         return [*__all__, "__version__"]

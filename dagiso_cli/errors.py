@@ -1,4 +1,8 @@
-"""The failures that dagiso reports. Each message is one line: the place, the fault, the remedy."""
+"""What dagiso reports besides results. Each message is one line: the place, the fault, the remedy."""
+
+import os
+import sys
+import warnings
 
 
 class DagisoError(Exception):
@@ -17,3 +21,16 @@ class EngineError(DagisoError, RuntimeError):
     """A computation could not finish: Macaulay2 is missing or died, or time or memory ran out."""
 
     exit_code = 3
+
+
+class DagisoWarning(UserWarning):
+    """A choice that dagiso made in reading, such as the direction of a matrix."""
+
+
+def note(message: str) -> None:
+    """Tell the user of a choice: a line on standard error from a command, and a warning in Python."""
+    # Python shows a warning once for each line that raises it, so the line must be the caller's.
+    level, frame, package = 1, sys._getframe(), os.path.dirname(__file__) + os.sep
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, DagisoWarning, stacklevel=level)

@@ -4,7 +4,7 @@ from itertools import combinations, permutations, product
 
 import networkx as nx
 
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 
 def pattern(edges):

@@ -4,7 +4,7 @@ from functools import cache
 from itertools import combinations, product
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 
 def numbered(n, *edges):

@@ -6,11 +6,11 @@ from itertools import islice, permutations
 
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.polynomials import Polynomial, multidegree, parse
 from dagiso_cli.algebra.scripts import matrix_values, render
 from dagiso_cli.algebra.vanishing import vanishing_ideals
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.rings.terms import Polynomial, multidegree, parse
 
 MAX_NODES = 8
 

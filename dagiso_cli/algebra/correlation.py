@@ -2,9 +2,9 @@
 
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.ideal import Equation
-from dagiso_cli.algebra.polynomials import Polynomial, multidegree, unit_diagonal
 from dagiso_cli.algebra.problem import Part, Problem
 from dagiso_cli.algebra.scripts import render
+from dagiso_cli.rings.terms import Polynomial, multidegree, unit_diagonal
 
 
 def with_unit_diagonal(

@@ -3,12 +3,13 @@
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.ideal import Component, Ideal
-from dagiso_cli.algebra.polynomials import Polynomial, in_order, parse
 from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.algebra.relations import Relations, minors_values, relation_minors
 from dagiso_cli.algebra.scripts import render
 from dagiso_cli.errors import EngineError
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.rings.terms import Polynomial, in_order, parse
 
 MAX_NODES = 12
 """A component lists its singular principal minors, of which there are up to 2^n."""
@@ -17,7 +18,7 @@ MAX_NONLINEAR_MINORS = 30
 
 
 def primary_decomposition(
-    graph: DagLike,
+    graph: Graph,
     relations: Relations = "sorted",
     *,
     correlation: bool = False,

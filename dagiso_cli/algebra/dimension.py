@@ -5,10 +5,10 @@ from math import prod
 from random import Random
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.polynomials import Pair, Polynomial, multidegree
 from dagiso_cli.algebra.problem import MAX_VARIABLES, Problem
-from dagiso_cli.models.components import components
-from dagiso_cli.models.dag import Arc, Dag
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Arc, Dag
+from dagiso_cli.rings.terms import Pair, Polynomial, multidegree
 
 _PRIME = 2**61 - 1
 

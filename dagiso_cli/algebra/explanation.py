@@ -8,12 +8,12 @@ from random import Random
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.ideal import Equation, Minor
 from dagiso_cli.algebra.minimality import LowerDegrees
-from dagiso_cli.algebra.polynomials import Polynomial, determinant, multidegree
-from dagiso_cli.models.dag import Dag, reachable
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.graph import Dag, reachable
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.separation import d_connected
+from dagiso_cli.graphs.treks import TrekSeparation, ancestor_masks, trek_separation
 from dagiso_cli.models.points import DEFAULT_PRIME, Matrix, covariance_point, minor
-from dagiso_cli.models.separation import d_connected
-from dagiso_cli.models.treks import TrekSeparation, ancestor_masks, trek_separation
+from dagiso_cli.rings.terms import Polynomial, determinant, multidegree
 
 
 def explained(dag: Dag, observed: int, generators: Sequence[Polynomial], budget: Budget) -> list[Equation]:
@@ -68,7 +68,7 @@ def _vanishing_minors(dag: Dag, observed: int, nodes: tuple[int, ...], point: Ma
                 yield Minor(rows, columns, _independence(dag, observed, separation) or separation)
 
 
-def _independence(dag: Dag, observed: int, separation: TrekSeparation) -> Independence | None:
+def _independence(dag: Dag, observed: int, separation: TrekSeparation) -> Independence[int] | None:
     """A statement A ⊥ B | C on observed nodes, with |C| the rank, that has this block among its own."""
     rows, columns = separation.a, separation.b
     for given in _conditioning_sets(dag, observed, separation):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.polynomials import Polynomial, parse
 from dagiso_cli.algebra.polytrees import polytree_correlations, polytree_quadrics
 from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.algebra.scripts import render
+from dagiso_cli.rings.terms import Polynomial, parse
 
 
 def submit(problem: Problem, engine: Macaulay2 | None) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dagiso_cli.algebra.polynomials import Polynomial
-from dagiso_cli.models.independence import Independence
-from dagiso_cli.models.treks import TrekSeparation
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.treks import TrekSeparation
+from dagiso_cli.rings.terms import Polynomial
 
 
 class Minor(NamedTuple):
@@ -13,7 +13,7 @@ class Minor(NamedTuple):
 
     rows: tuple[int, ...]
     columns: tuple[int, ...]
-    reason: Independence | TrekSeparation
+    reason: Independence[int] | TrekSeparation
 
 
 class Equation(NamedTuple):

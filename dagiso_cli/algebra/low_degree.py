@@ -12,12 +12,12 @@ from typing import TypeAlias
 from flint import nmod_mat
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.membership import Membership
 from dagiso_cli.algebra.minimality import LowerDegrees, pivots
-from dagiso_cli.algebra.polynomials import Pair, Polynomial
 from dagiso_cli.errors import EngineError
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.models.membership import Membership
 from dagiso_cli.models.points import covariance_point
+from dagiso_cli.rings.terms import Pair, Polynomial
 
 MAX_MONOMIALS = 20_000_000
 _PRIME = 2**61 - 1

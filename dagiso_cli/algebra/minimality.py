@@ -5,7 +5,7 @@ from itertools import combinations
 
 from flint import fmpz_mat
 
-from dagiso_cli.algebra.polynomials import Monomial, Polynomial
+from dagiso_cli.rings.terms import Monomial, Polynomial
 
 
 class LowerDegrees:

@@ -6,9 +6,9 @@ The choice is made on the canonical form, so the running time does not depend on
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.labelling import as_digraph, canonical_order, renumbered
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
 
 
 class Step(NamedTuple):
@@ -28,7 +28,7 @@ def plan(dag: Dag, members: Sequence[int], observed: int) -> list[Step]:
     adjacent = {
         v: {*part.parents[v], *part.children[v]} for v in canonical_order(n, as_digraph(graph) + marks)
     }
-    compelled = set(graph.directed)
+    compelled = set(graph.arcs)
 
     def can_be_last(v: int) -> bool:
         return all(

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from dagiso_cli.algebra.polynomials import Monomial, Pair, Polynomial, pair
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.rings.terms import Monomial, Pair, Polynomial, pair
 
 
 def polytree_quadrics(dag: Dag, members: Sequence[int]) -> Iterator[Polynomial]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from dagiso_cli.algebra.polynomials import Pair
 from dagiso_cli.errors import EngineError, InputError
-from dagiso_cli.models.components import components
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
-from dagiso_cli.models.latent import LatentDag
-from dagiso_cli.models.treks import ancestor_masks
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.treks import ancestor_masks
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.terms import Pair
 
 Method: TypeAlias = Literal["elimination", "saturation"]
 
@@ -125,20 +125,21 @@ class Problem:
 
 
 def pose(
-    graph: DagLike | LatentDag,
+    graph: Graph,
     hidden: Iterable[str],
     correlation: bool,
     max_degree: int | None,
     method: Method,
 ) -> Problem:
     """The problem, with `hidden` added to the graph's own hidden nodes."""
-    if not isinstance(graph, LatentDag):
-        graph = LatentDag(as_dag(graph))
     names = [hidden] if isinstance(hidden, str) else list(map(str, hidden))
     for name in names:
-        if name not in graph.dag.nodes:
+        if name not in graph.nodes:
             raise InputError(
                 f"--hidden: {name} is not a node of the graph; give exact names, separated by commas"
             )
-    latent = LatentDag(graph.dag, (*graph.hidden, *names), graph.bidirected)
-    return Problem(latent.expanded(), len(latent.observed), correlation, max_degree, method)
+    model = Model(graph.replace(hidden=(*graph.hidden, *names)) if names else graph)
+    expanded = model.graph.subdivision
+    return Problem(
+        Dag.from_arcs(expanded.nodes, expanded.arcs), len(model.nodes), correlation, max_degree, method
+    )

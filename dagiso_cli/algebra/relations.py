@@ -9,14 +9,15 @@ from typing import Any, Literal, TypeAlias
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.ideal import Ideal, Minor
-from dagiso_cli.algebra.polynomials import parse, to_string
 from dagiso_cli.algebra.scripts import matrix_values, render
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
-from dagiso_cli.models.independence import Independence, local_relations, sorted_relations
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.independence import Independence, local_relations, sorted_relations
+from dagiso_cli.graphs.separation import d_connected
+from dagiso_cli.graphs.treks import trek_separation
 from dagiso_cli.models.points import DEFAULT_PRIME, covariance_point, minor
-from dagiso_cli.models.separation import d_connected
-from dagiso_cli.models.treks import trek_separation
+from dagiso_cli.rings.terms import parse, to_string
 
 Relations: TypeAlias = Literal["sorted", "local", "global", "trek"]
 
@@ -25,7 +26,7 @@ MAX_TERMS = 1_000_000
 
 
 def relations_ideal(
-    graph: DagLike,
+    graph: Graph,
     relations: Relations = "sorted",
     *,
     correlation: bool = False,
@@ -77,7 +78,7 @@ def relation_minors(dag: Dag, relations: Relations) -> list[Minor]:
     return list(found.values())
 
 
-def _minors_of(statements: Iterable[Independence]) -> Iterator[Minor]:
+def _minors_of(statements: Iterable[Independence[int]]) -> Iterator[Minor]:
     """A ⊥ B | C says that the block on A ∪ C and B ∪ C has rank |C|."""
     for statement in statements:
         a, b, given = statement
@@ -86,7 +87,7 @@ def _minors_of(statements: Iterable[Independence]) -> Iterator[Minor]:
             yield Minor(rows, columns, Independence(next(needed), next(needed), given))
 
 
-def _global_relations(dag: Dag) -> Iterator[Independence]:
+def _global_relations(dag: Dag) -> Iterator[Independence[int]]:
     """The d-separations A ⊥ B | C in which neither A nor B can grow."""
     nodes = range(len(dag.nodes))
     for size in nodes:

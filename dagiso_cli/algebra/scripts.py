@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from dagiso_cli.algebra.polynomials import Polynomial, to_string
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.rings.terms import Polynomial, to_string
 
 if TYPE_CHECKING:
     from jinja2 import Environment

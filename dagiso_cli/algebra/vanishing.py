@@ -11,18 +11,17 @@ from dagiso_cli.algebra.dimension import model_dimension
 from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.generators import nonlinear_generators, submit
 from dagiso_cli.algebra.ideal import Equation, Ideal, Minor
-from dagiso_cli.algebra.polynomials import sort_key, to_string
 from dagiso_cli.algebra.problem import Method, Problem, pose
 from dagiso_cli.algebra.scripts import render
-from dagiso_cli.models.dag import Dag, DagLike
-from dagiso_cli.models.independence import Independence
-from dagiso_cli.models.latent import LatentDag
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.rings.terms import sort_key, to_string
 
 _IDEALS_PER_PROCESS = 2000  # Macaulay2 never frees a ring.
 
 
 def vanishing_ideal(
-    graph: DagLike | LatentDag,
+    graph: Graph,
     *,
     hidden: Iterable[str] = (),
     correlation: bool = False,

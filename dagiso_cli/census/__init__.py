@@ -1,1 +1,26 @@
 """Generating, counting and grouping classes of models."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import (
+        batch,
+        checkpoint,
+        cluster,
+        dag_counts,
+        dags,
+        family,
+        grouping,
+        paper,
+        partitions,
+        run,
+        skeletons,
+        tree_counts,
+        trees,
+        units,
+        workers,
+    )
+else:
+    __getattr__ = submodules(__name__)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 
 class Batch(NamedTuple):

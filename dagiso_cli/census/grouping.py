@@ -8,10 +8,10 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 from dagiso_cli.census.family import Method, check_method
 from dagiso_cli.census.workers import parallel_map
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.canonical import MAX_DECODABLE, model_id
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Arc, Dag
-from dagiso_cli.models.labelling import as_digraph, canonical_order, renumbered
+from dagiso_cli.graphs.canonical import MAX_DECODABLE, model_id
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Arc, Dag
+from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
 
 Name = TypeVar("Name")
 _Key: TypeAlias = tuple[str, object]

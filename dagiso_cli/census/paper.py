@@ -9,9 +9,9 @@ import numpy as np
 from dagiso_cli.census.batch import Batch
 from dagiso_cli.census.skeletons import Masks, adjacency_bits
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.isomorphism.randomized import random_relabelling
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.model_class import ModelClass
 
 
 def first_isomorphic(dags: Iterable[Dag]) -> Iterator[tuple[Dag, Dag]]:

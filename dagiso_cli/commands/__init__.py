@@ -1,1 +1,24 @@
-"""The command line: one module per command. Each imports its work only when it runs."""
+"""The command line: one module per command."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import (
+        algebra,
+        classes,
+        classify,
+        decompose,
+        fit,
+        graphs,
+        ideal,
+        iso,
+        main,
+        output,
+        saturate,
+        show,
+        watchdog,
+    )
+else:
+    __getattr__ = submodules(__name__)

@@ -15,13 +15,14 @@ import click
 
 from dagiso_cli.commands.output import emit
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.directed import as_dag
 
 if TYPE_CHECKING:
     from dagiso_cli.algebra.ideal import Ideal
     from dagiso_cli.census.family import Family, Method
     from dagiso_cli.commands.graphs import GraphReader
-    from dagiso_cli.models.dag import Dag
-    from dagiso_cli.models.model_class import ModelClass
+    from dagiso_cli.graphs.graph import Dag
+    from dagiso_cli.graphs.model_class import ModelClass
 
 
 class Output(NamedTuple):
@@ -65,7 +66,7 @@ def write_census(
 def write_groups(files: Sequence[str], reader: GraphReader, output: Output) -> bool:
     """Sort the graphs into classes, and say whether every one could be read."""
     from dagiso_cli.census.grouping import group
-    from dagiso_cli.models.model_class import ModelClass
+    from dagiso_cli.graphs.model_class import ModelClass
     from dagiso_cli.reports.classes import group_text
     from dagiso_cli.reports.progress import progress_line
     from dagiso_cli.reports.text import printable
@@ -77,12 +78,14 @@ def write_groups(files: Sequence[str], reader: GraphReader, output: Output) -> b
 
     def good_graphs(show: Callable[[str], None]) -> Iterator[tuple[str, Dag]]:
         nonlocal bad
-        for number, (place, graph) in enumerate(chain.from_iterable(map(reader.dags, files)), 1):
-            if isinstance(graph, InputError):
+        for number, (place, graph) in enumerate(chain.from_iterable(map(reader.batch, files)), 1):
+            try:
+                if isinstance(graph, InputError):
+                    raise graph
+                yield place, as_dag(graph)
+            except InputError as error:
                 bad += 1
-                click.echo(f"dagiso: {printable(str(graph))} (left out)", err=True)
-            else:
-                yield place, graph
+                click.echo(f"dagiso: {printable(str(error))} (left out)", err=True)
             if number % 500 == 0:
                 show(f"{number:,} graphs")
 
@@ -126,7 +129,7 @@ def _run_census(
 
 
 def _draw_census(family: Family, output: Output) -> tuple[int, int]:
-    from dagiso_cli.census.classes import classes_of
+    from dagiso_cli.api.classes import classes_of
     from dagiso_cli.reports.drawing.limits import MAX_DRAWN_CLASSES
 
     if not family.classes:

@@ -54,7 +54,7 @@ def fit(
     # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dagiso_cli.fitting import likelihood
-    from dagiso_cli.readers.data import read_data
+    from dagiso_cli.readers.data.samples import read_data
     from dagiso_cli.reports.fit import fit_json, fit_latex, fit_text
 
     likelihood.check_alpha(alpha)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import click
 
+from dagiso_cli import graphs, readers
 from dagiso_cli.commands.output import Command
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from dagiso_cli.errors import InputError
-    from dagiso_cli.models.dag import Dag
-    from dagiso_cli.models.latent import LatentDag
+from dagiso_cli.errors import InputError
 
 
 class GraphReader(NamedTuple):
@@ -24,39 +20,42 @@ class GraphReader(NamedTuple):
     transpose: bool
     pdag: bool = False
 
-    def dag(self, source: str) -> Dag:
-        """One graph; hidden variables are refused by name."""
-        from dagiso_cli.readers.graphs import open_document, read_document
-        from dagiso_cli.readers.validation import to_dag
+    def graph(self, source: str, hidden: Sequence[str] = ()) -> graphs.graph.Graph:
+        """One graph as it is written, and with the nodes of `--hidden` marked."""
+        graph = readers.sources.read_source(source, *self)
+        if not hidden:
+            return graph
+        # Each word is one node's name, commas and all, or else a list of names.
+        lists = ([word] if word in graph.position else map(str.strip, word.split(",")) for word in hidden)
+        names = [name for names in lists for name in names if name]
+        for name in names:
+            if name not in graph.position:
+                raise InputError(
+                    f"--hidden: {name} is not a node of the graph; give exact names, separated by commas"
+                )
+        return graph.replace(hidden=[*graph.hidden, *names])
 
-        return read_document(open_document(source, *self), to_dag, _note)
+    def dag(self, source: str) -> graphs.graph.Dag:
+        """One DAG; hidden variables are refused by name."""
+        return graphs.directed.as_dag(self.graph(source))
 
-    def latent_dag(self, source: str) -> LatentDag:
-        """One graph, which may have hidden variables."""
-        from dagiso_cli.readers.graphs import open_document, read_document
-        from dagiso_cli.readers.validation import to_latent_dag
-
-        return read_document(open_document(source, *self), to_latent_dag, _note)
-
-    def dags(self, source: str) -> Iterator[tuple[str, Dag | InputError]]:
+    def batch(self, source: str) -> Iterator[tuple[str, graphs.graph.Graph | InputError]]:
         """Each graph in a source that may hold one per line, with its place; a bad one as its error."""
-        from dagiso_cli.readers.batches import read_graphs
-
-        return read_graphs(source, self.file_format, transpose=self.transpose, pdag=self.pdag, note=_note)
-
-
-def _note(message: str) -> None:
-    from dagiso_cli.reports.text import printable
-
-    click.echo(f"dagiso: {printable(message)}", err=True)
+        return readers.batches.read_graphs(source, self.file_format, transpose=self.transpose, pdag=self.pdag)
 
 
 def _known_format(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
-    if name is None:
-        return None
-    from dagiso_cli.readers.formats import format_named
+    return None if name is None else readers.formats.format_named(name)
 
-    return format_named(name)
+
+def cyclic_option(command: Command) -> Command:
+    return click.option("--cyclic", is_flag=True, help="Allow feedback loops.")(command)
+
+
+def hidden_option(command: Command) -> Command:
+    return click.option(
+        "--hidden", multiple=True, metavar="A,B", help="Nodes that are not observed. May be repeated."
+    )(command)
 
 
 def graph_argument(name: str) -> Callable[[Command], Command]:
@@ -73,7 +72,8 @@ def reading_options(command: Command) -> Command:
         metavar="FORMAT",
         callback=_known_format,
         help="The format of the graph files, if content and extension do not show it: json, csv, edges,"
-        " matrix, dagitty, modelstring, tetrad, dot, graphml, gml, d6, bif, xmlbif, hugin or literal.",
+        " matrix, dagitty, lavaan, dagify, modelstring, tetrad, dot, graphml,"
+        " gml, d6, bif, xmlbif, hugin or literal.",
     )
     @click.option("--transpose", is_flag=True, help="Read an adjacency matrix as column -> row.")
     @click.option("--pdag", is_flag=True, help="Read two opposite arrows as one undirected edge.")

@@ -5,14 +5,15 @@ import os
 import select
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from dagiso_cli import __version__
-from dagiso_cli.errors import DagisoError
+from dagiso_cli import __version__, algebra, lazy, reports
+from dagiso_cli.errors import DagisoError, DagisoWarning
 
 COMMANDS = ("ideal", "saturate", "decompose", "iso", "classify", "show", "fit")
 
@@ -30,9 +31,7 @@ class _Commands(click.Group):
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
-        from dagiso_cli.algebra.engine import describe_macaulay2
-
-        click.echo(f"dagiso {__version__}\n{describe_macaulay2()}")
+        click.echo(f"dagiso {__version__}\n{algebra.engine.describe_macaulay2()}")
         ctx.exit()
 
 
@@ -73,7 +72,9 @@ def run(arguments: list[str]) -> int:
     # Click's own main() exits 1 on most failures, and 1 is reserved for a mathematical no.
     try:
         try:
-            with dagiso.make_context("dagiso", arguments) as context:
+            with warnings.catch_warnings(), dagiso.make_context("dagiso", arguments) as context:
+                warnings.simplefilter("always", DagisoWarning)
+                warnings.showwarning = lambda message, *_: _say(str(message))
                 dagiso.invoke(context)
         except (KeyboardInterrupt, _Signalled):
             # A reader that has stalled must not keep a stopped program alive.
@@ -109,18 +110,18 @@ def run(arguments: list[str]) -> int:
         return _fail(3, f"{place}{error.strerror or error}; any output is incomplete")
     except Exception as error:
         if os.environ.get("DAGISO_DEBUG"):
-            import traceback
-
-            traceback.print_exc()
+            lazy.traceback.print_exc()
         return _fail(70, f"internal error: {error!r}; DAGISO_DEBUG=1 shows where, for a bug report")
     return 0
 
 
-def _fail(status: int, message: str) -> int:
-    from dagiso_cli.reports.text import printable
-
+def _say(message: str) -> None:
     with suppress(OSError):  # The status must get out even if the message cannot.
-        click.echo(f"dagiso: {printable(message)}", err=True)
+        click.echo(f"dagiso: {reports.text.printable(message)}", err=True)
+
+
+def _fail(status: int, message: str) -> int:
+    _say(message)
     return status
 
 

@@ -54,8 +54,8 @@ def saturate(
     from dagiso_cli.algebra.vanishing import vanishing_ideal, vanishing_script
     from dagiso_cli.reports.ideals import vanishing_lines
 
-    graph = reader.latent_dag(g)
-    names = _hidden_names(hidden, graph.dag.nodes)
+    graph = reader.graph(g)
+    names = _hidden_names(hidden, graph.nodes)
     if script:
         if explain:
             raise click.UsageError("--explain does not run in Macaulay2, so --script cannot show it.")

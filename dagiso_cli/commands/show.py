@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -11,9 +11,8 @@ from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_opti
 from dagiso_cli.commands.output import emit, format_option
 
 if TYPE_CHECKING:
-    from dagiso_cli.models.cpdag import Cpdag
-    from dagiso_cli.models.dag import Dag
-    from dagiso_cli.models.latent import LatentDag
+    from dagiso_cli.graphs.graph import Dag, Graph
+    from dagiso_cli.graphs.independence import Independence
 
 _GRAPH_FORMATS = ("dot", "dagitty", "d6")
 _DRAWINGS = ("svg", "tikz")
@@ -66,10 +65,11 @@ def show(
     view = _chosen_view((implied, members, v_structures, cpdag), output_format)
     if relations and not implied:
         raise click.UsageError("--relations needs --implied.")
-    from dagiso_cli.models.canonical import dag_from_id
+    from dagiso_cli.graphs.canonical import dag_from_id
+    from dagiso_cli.graphs.directed import directed
 
     if view is None and output_format in (*_GRAPH_FORMATS, *_DRAWINGS):
-        emit([_written(dag_from_id(g) if from_id else reader.latent_dag(g), output_format)])
+        emit([_written(dag_from_id(g) if from_id else directed(reader.graph(g)), output_format)])
     else:
         dag = dag_from_id(g) if from_id else reader.dag(g)
         emit(_lines(dag, view, relations, output_format))
@@ -86,14 +86,18 @@ def _chosen_view(flags: tuple[bool, ...], output_format: str) -> str | None:
 
 
 def _lines(dag: Dag, view: str | None, relations: str | None, output_format: str) -> Iterable[str]:
-    from dagiso_cli.models.independence import local_relations, sorted_relations
-    from dagiso_cli.models.model_class import ModelClass
-    from dagiso_cli.models.separation import implied_independences
+    from dagiso_cli.graphs.independence import local_relations, sorted_relations
+    from dagiso_cli.graphs.model_class import ModelClass
+    from dagiso_cli.graphs.separation import implied_independences
     from dagiso_cli.reports import models, models_latex
 
     latex = output_format == "latex"
     if view == "--implied":
-        source = {"all": implied_independences, "local": local_relations, "sorted": sorted_relations}
+        source: dict[str, Callable[[Dag], Iterable[Independence[int]]]] = {
+            "all": implied_independences,
+            "local": local_relations,
+            "sorted": sorted_relations,
+        }
         statements = source[relations or "all"](dag)
         if latex:
             return models_latex.independences_latex(dag, statements)
@@ -110,7 +114,7 @@ def _lines(dag: Dag, view: str | None, relations: str | None, output_format: str
     return [models.model_json(model)] if output_format == "json" else models.model_text(model)
 
 
-def _written(graph: Dag | LatentDag | Cpdag, output_format: str) -> str:
+def _written(graph: Graph, output_format: str) -> str:
     if output_format in _DRAWINGS:
         from dagiso_cli.reports.drawing.svg import svg_graph
         from dagiso_cli.reports.drawing.tikz import tikz_graph

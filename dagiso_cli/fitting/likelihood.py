@@ -12,7 +12,8 @@ from dagiso_cli.fitting.arrays import Data, sample_of
 from dagiso_cli.fitting.columns import match_columns
 from dagiso_cli.fitting.distributions import Floats, chi_square_tail, deviance_tail, log_correlation_tail
 from dagiso_cli.fitting.sample import Sample, check_node_count
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.graphs.graph import Dag, Graph
 
 
 class IndependenceTest(NamedTuple):
@@ -50,7 +51,7 @@ class Fit:
 
 
 def fit(
-    graph: DagLike,
+    graph: Graph,
     data: Sample | Data,
     *,
     alpha: float = 0.05,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from dagiso_cli.graphs.graph import Arc
+from dagiso_cli.graphs.labelling import canonical_order
 from dagiso_cli.isomorphism.relabelling import Relabelling, inverse
-from dagiso_cli.models.dag import Arc
-from dagiso_cli.models.labelling import canonical_order
 
 
 def digraph_isomorphism(n: int, first: Sequence[Arc], second: Sequence[Arc]) -> Relabelling | None:

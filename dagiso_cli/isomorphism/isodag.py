@@ -3,14 +3,15 @@
 from random import Random
 
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.isomorphism.search import placements
-from dagiso_cli.models.dag import Dag, DagLike, as_dag
 from dagiso_cli.models.points import DEFAULT_PRIME, check_prime, correlation_point
 
 MAX_NODES = 10
 
 
-def isodag(g: DagLike, h: DagLike, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:
+def isodag(g: Graph, h: Graph, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:
     """Whether, in each of m rounds, a random point of each model can be permuted onto the other's variety.
 
     False is always right. True is wrong with a probability that falls geometrically in m (Theorem 3).

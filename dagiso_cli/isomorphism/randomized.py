@@ -4,13 +4,13 @@ from collections import Counter
 from math import factorial, prod
 from random import Random
 
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.labelling import as_digraph
+from dagiso_cli.graphs.refinement import refined_colours
 from dagiso_cli.isomorphism.relabelling import Relabelling, carries, inverse
 from dagiso_cli.isomorphism.search import placements
-from dagiso_cli.models.cpdag import Cpdag, cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.labelling import as_digraph
 from dagiso_cli.models.points import DEFAULT_PRIME, covariance_point
-from dagiso_cli.models.refinement import refined_colours
 
 _MAX_NODES = 64
 _MAX_OPERATIONS = 100_000  # To check one relabelling.
@@ -42,5 +42,5 @@ def is_quick(dag: Dag) -> bool:
     return operations <= _MAX_OPERATIONS and operations * candidates <= _MAX_WORST_CASE
 
 
-def _colours(graph: Cpdag) -> list[int]:
+def _colours(graph: Graph) -> list[int]:
     return refined_colours(len(graph.nodes), as_digraph(graph))

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Arc, Dag
+from dagiso_cli.graphs.v_structures import v_structure_counts
 from dagiso_cli.isomorphism.exact import digraph_isomorphism
-from dagiso_cli.models.components import components
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Arc, Dag
-from dagiso_cli.models.v_structures import v_structure_counts
 
 
 def simple_difference(g: Dag, h: Dag) -> str | None:
@@ -60,7 +60,7 @@ def _finer_counts(dag: Dag) -> Iterator[_Counts]:
     for v in nodes:
         at_degree[degree[v]] += centred[v]
     yield "v-structures with a centre of degree {}", at_degree
-    directed = cpdag(dag).directed
+    directed = cpdag(dag).arcs
     yield "directed edges in the CPDAGs", {0: len(directed)}
     arrows = Counter((degree[tail], degree[head]) for tail, head in directed)
     yield "directed edges from degree {0[0]} to degree {0[1]} in the CPDAGs", arrows

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from dagiso_cli.models.cpdag import Cpdag
-from dagiso_cli.models.dag import Arc, Dag
-from dagiso_cli.models.labelling import as_digraph
+from dagiso_cli.graphs.graph import Arc, Dag, Graph
+from dagiso_cli.graphs.labelling import as_digraph
 
 Relabelling: TypeAlias = tuple[int, ...]
 """For each position in G's nodes, a position in H's."""
@@ -21,7 +20,7 @@ def by_name(g: Dag, h: Dag) -> Relabelling | None:
     return tuple(position[name] for name in g.nodes) if position.keys() == set(g.nodes) else None
 
 
-def carries(image: Relabelling, g: Cpdag, h: Cpdag) -> bool:
+def carries(image: Relabelling, g: Graph, h: Graph) -> bool:
     """Whether `image` turns the first CPDAG into the second."""
     return sorted(image) == list(range(len(h.nodes))) and {
         (image[tail], image[head]) for tail, head in as_digraph(g)

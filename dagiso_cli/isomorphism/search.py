@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.models.points import Matrix, minor
 
 

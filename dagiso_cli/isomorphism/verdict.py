@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.graphs.graph import Dag, Edge, Graph
+from dagiso_cli.graphs.labelling import as_digraph
 from dagiso_cli.isomorphism.exact import digraph_isomorphism
 from dagiso_cli.isomorphism.randomized import is_quick, random_relabelling
 from dagiso_cli.isomorphism.reasons import difference, simple_difference
 from dagiso_cli.isomorphism.relabelling import Relabelling, by_name, carries, inverse, reversals
 from dagiso_cli.isomorphism.witness import Witness, witness
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Dag, DagLike, Edge, as_dag
-from dagiso_cli.models.labelling import as_digraph
 from dagiso_cli.models.points import DEFAULT_PRIME, check_prime
 
 Method: TypeAlias = Literal["random", "exact", "ideal"]
@@ -47,8 +48,8 @@ class Verdict:
 
 
 def compare(
-    g: DagLike,
-    h: DagLike,
+    g: Graph,
+    h: Graph,
     *,
     method: Method = "random",
     keep_labels: bool = False,

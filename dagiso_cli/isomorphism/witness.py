@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.separation import separator
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.separation import separator
 
 
 class Witness(NamedTuple):

@@ -1,1 +1,10 @@
-"""DAGs, their CPDAGs and their independence statements."""
+"""What a graph means: its parametrisation, points, Jacobian, dimension and equations."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import membership, model, points
+else:
+    __getattr__ = submodules(__name__)

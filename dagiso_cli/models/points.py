@@ -5,8 +5,8 @@ from random import Random
 from typing import TypeAlias
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import sorted_relations
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import sorted_relations
 
 Matrix: TypeAlias = list[list[int]]
 

@@ -1,1 +1,10 @@
 """Graphs and data from users' files."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import batches, cells, data, formats, graphs, limits, marked, source, sources, validation
+else:
+    __getattr__ = submodules(__name__)

@@ -1,14 +1,15 @@
 """Many graphs from one source: one on each line, or else one in the whole file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
-from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers import formats, json_graph, model_string
-from dagiso_cli.readers.graphs import Document, Source, open_document, placed, read_document
-from dagiso_cli.readers.validation import to_dag
+from dagiso_cli.errors import InputError, note
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.readers import formats
+from dagiso_cli.readers.graphs import json_graph, model_string
+from dagiso_cli.readers.sources import Document, Source, open_document, placed, read_document
+from dagiso_cli.readers.validation import to_graph
 
 _LINE = re.compile(r"[^\s].*")
 _SAMPLE = 20
@@ -20,8 +21,7 @@ def read_graphs(
     *,
     transpose: bool = False,
     pdag: bool = False,
-    note: Callable[[str], None] | None = None,
-) -> Iterator[tuple[str, Dag | InputError]]:
+) -> Iterator[tuple[str, Graph | InputError]]:
     """Each graph with its place, `file` or `file:line`. A bad one comes as its error, and reading goes on.
 
     >>> [(place, len(dag.nodes)) for place, dag in read_graphs("1->2->3->4, 2->4")]
@@ -30,7 +30,7 @@ def read_graphs(
     try:
         document = open_document(source, file_format, transpose, pdag)
         if not _has_a_graph_per_line(document, chosen=bool(file_format) or source == "-"):
-            yield document.place, read_document(document, to_dag, note)
+            yield document.place, read_document(document)
             return
     except InputError as error:
         yield str(source), error
@@ -38,12 +38,12 @@ def read_graphs(
     prefix = "stdin" if source == "-" else document.place
     noted = set()
     for number, line in _lines(document.text):
-        result: Dag | InputError
+        result: Graph | InputError
         try:
             graph = formats.parse_as(_line_format(line), line)
             graph.apply_options(transpose, pdag)
-            result = to_dag(graph)
-            if note and graph.readings and graph.readings not in noted:
+            result = to_graph(graph, f"{document.place}: line {number}", _line_format(line) != "literal")
+            if graph.readings and graph.readings not in noted:
                 noted.add(graph.readings)
                 note(f"{document.place}: {graph.notes[0]}")
         except InputError as error:

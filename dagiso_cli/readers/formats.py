@@ -122,5 +122,5 @@ def parse_as(file_format: str, text: str) -> MarkedGraph:
 
 @cache
 def _parser(file_format: str) -> Callable[[str], MarkedGraph]:
-    module = import_module(f"dagiso_cli.readers.{FORMATS[file_format].module}")
+    module = import_module(f"dagiso_cli.readers.graphs.{FORMATS[file_format].module}")
     return cast(Callable[[str], MarkedGraph], module.parse)

@@ -1,7 +1,7 @@
 """What every format's parser returns: a graph as its file has it, with all its marks and unchecked."""
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Edge
+from dagiso_cli.graphs.graph import Edge
 from dagiso_cli.readers.limits import MAX_EDGES, check_limit
 
 

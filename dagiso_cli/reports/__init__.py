@@ -1,1 +1,25 @@
 """Results as text, JSON, LaTeX, drawings and the HTML atlas."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import (
+        classes,
+        drawing,
+        fit,
+        graph_formats,
+        ideals,
+        latex,
+        minors,
+        models,
+        models_latex,
+        polynomials,
+        progress,
+        systems,
+        text,
+        verdicts,
+    )
+else:
+    __getattr__ = submodules(__name__)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING
 
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.digraph6 import encode, encode_matrices
-from dagiso_cli.reports.text import counted, json_line, node_text, printable
+from dagiso_cli.graphs.digraph6 import encode, encode_matrices
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.literal import arrow_literal
+from dagiso_cli.reports.text import counted, json_line, printable
 
 if TYPE_CHECKING:
     from dagiso_cli.algebra.ideal import Ideal
@@ -22,7 +23,7 @@ def batch_text(output_format: str, batch: Batch, ideals: Iterator[Ideal] | None)
     """The lines of some classes of a census."""
     if output_format == "d6":
         return encode_matrices(batch.adjacency)
-    from dagiso_cli.models.canonical import model_id
+    from dagiso_cli.graphs.canonical import model_id
 
     supply: Iterator[Ideal | None] = repeat(None) if ideals is None else ideals
     # zip stops at the last DAG, before it takes an ideal that belongs to the next batch.
@@ -50,26 +51,6 @@ def check_text(family: Family, classes: int, labelled_models: int) -> str:
         f"{family}: {counted(classes, 'class', 'classes')} enumerated, {family.classes} by formula; "
         f"sum of n!/|Aut| = {labelled_models}, labelled models by formula = {family.labelled_models}"
     )
-
-
-def arrow_literal(dag: Dag) -> str:
-    """The DAG as paths that run down and then up, such as `1->2->4<-3, 5`."""
-    names = list(map(node_text, dag.nodes))
-    children = [dict.fromkeys(below) for below in dag.children]
-    parents = [dict.fromkeys(above) for above in dag.parents]
-    paths = []
-    for start in dag.order:
-        if not (dag.parents[start] or dag.children[start]):
-            paths.append(names[start])
-        while children[start]:
-            v, path = start, [names[start]]
-            for arrow, forward, backward in ("->", children, parents), ("<-", parents, children):
-                while forward[v]:
-                    u, v = v, next(iter(forward[v]))
-                    del forward[u][v], backward[v][u]
-                    path += arrow, names[v]
-            paths.append("".join(path))
-    return ", ".join(paths)
 
 
 def _class_text(

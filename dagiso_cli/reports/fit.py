@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from dagiso_cli.fitting.likelihood import Fit, IndependenceTest
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.reports.latex import independence_latex
 from dagiso_cli.reports.text import counted, independence_text, json_line
 
@@ -80,7 +80,7 @@ def fit_latex(fit: Fit, top: int | None = None) -> Iterator[str]:
 
 
 def _statements(
-    fit: Fit, tests: Sequence[IndependenceTest], write: Callable[[Sequence[str], Independence], str]
+    fit: Fit, tests: Sequence[IndependenceTest], write: Callable[[Sequence[str], Independence[int]], str]
 ) -> list[str]:
     position = {name: v for v, name in enumerate(fit.nodes)}
     return [

@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models import digraph6
-from dagiso_cli.models.cpdag import Cpdag
-from dagiso_cli.models.dag import Dag, Edge
-from dagiso_cli.models.latent import LatentDag
+from dagiso_cli.graphs import digraph6
+from dagiso_cli.graphs.graph import Dag, Edge, Graph
 from dagiso_cli.readers.limits import MAX_BYTES
 from dagiso_cli.reports.text import json_line
 
@@ -16,7 +14,7 @@ _BARE = re.compile("[A-Za-z_][A-Za-z_0-9]*|[0-9]+")
 _DOT_KEYWORDS = ("node", "edge", "graph", "digraph", "subgraph", "strict")
 
 
-def graph_text(graph: Dag | LatentDag | Cpdag, file_format: str) -> str:
+def graph_text(graph: Graph, file_format: str) -> str:
     """The graph as `json`, `dot`, `dagitty` or `d6`, without a final line end.
 
     >>> print(graph_text(Dag([("a", "blood pressure")]), "dagitty"))
@@ -42,15 +40,8 @@ class _Parts(NamedTuple):
     hidden: Sequence[str] = ()
 
 
-def _parts(graph: Dag | LatentDag | Cpdag) -> _Parts:
-    if isinstance(graph, Dag):
-        return _Parts(graph.nodes, graph.edges)
-    if isinstance(graph, LatentDag):
-        return _Parts(graph.dag.nodes, graph.dag.edges, (), graph.bidirected, graph.hidden)
-    directed, undirected = (
-        [(graph.nodes[u], graph.nodes[v]) for u, v in arcs] for arcs in (graph.directed, graph.undirected)
-    )
-    return _Parts(graph.nodes, directed, undirected)
+def _parts(graph: Graph) -> _Parts:
+    return _Parts(graph.nodes, graph.edges, graph.undirected, graph.bidirected, graph.hidden)
 
 
 def _json(graph: _Parts) -> str:

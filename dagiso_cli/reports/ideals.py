@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from dagiso_cli.algebra.ideal import Component, Ideal, Minor
-from dagiso_cli.algebra.polynomials import degree
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.reports.latex import latex_text
 from dagiso_cli.reports.minors import minor_latex, minor_record, minor_text, reason_latex, reason_text
 from dagiso_cli.reports.polynomials import latex_writer, text_writer
 from dagiso_cli.reports.systems import system_lines
 from dagiso_cli.reports.text import counted, json_line, node_text
+from dagiso_cli.rings.terms import degree
 
 _KINDS = "by independence", "by trek separation", "not determinantal"
 _TERMS_PER_PARAGRAPH = 200

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.reports.text import printable
 
 
@@ -91,7 +91,7 @@ def node_latex(name: str) -> str:
     return name if _is_symbol(name) else rf"\text{{{latex_text(name)}}}"
 
 
-def independence_latex(nodes: Sequence[str], statement: Independence) -> str:
+def independence_latex(nodes: Sequence[str], statement: Independence[int]) -> str:
     """The statement for math mode."""
     a, b, given = (", ".join(node_latex(nodes[v]) for v in part) for part in statement)
     return rf"{a} \perp\!\!\!\perp {b}" + (rf" \mid {given}" if given else "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dagiso_cli.algebra.ideal import Minor
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.reports.latex import independence_latex, node_latex
 from dagiso_cli.reports.text import independence_text, nodes_text
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from dagiso_cli.models.canonical import PREFIX, id_prefix
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import Independence
-from dagiso_cli.models.members import members
-from dagiso_cli.models.model_class import ModelClass
-from dagiso_cli.models.v_structures import v_structure_counts, v_structures
-from dagiso_cli.reports.classes import arrow_literal
+from dagiso_cli.graphs.canonical import PREFIX, id_prefix
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.literal import arrow_literal
+from dagiso_cli.graphs.members import members
+from dagiso_cli.graphs.model_class import ModelClass
+from dagiso_cli.graphs.v_structures import v_structure_counts, v_structures
 from dagiso_cli.reports.graph_formats import graph_text
 from dagiso_cli.reports.text import independence_text, json_line, node_text
 
@@ -27,9 +27,9 @@ def model_text(model: ModelClass) -> Iterator[str]:
     yield f"dimension: {model.dimension}"
     yield f"equivalent DAGs: {decimal(model.equivalent_dags)}"
     yield f"symmetries: {decimal(model.symmetries)}"
-    yield f"CPDAG: {len(graph.directed)} directed, {len(graph.undirected)} undirected"
-    yield from (f"  {names[u]} -> {names[v]}" for u, v in graph.directed)
-    yield from (f"  {names[u]} -- {names[v]}" for u, v in graph.undirected)
+    yield f"CPDAG: {len(graph.arcs)} directed, {len(graph.undirected_arcs)} undirected"
+    yield from (f"  {names[u]} -> {names[v]}" for u, v in graph.arcs)
+    yield from (f"  {names[u]} -- {names[v]}" for u, v in graph.undirected_arcs)
     yield from (f"  {name}" for v, name in enumerate(names) if not (dag.parents[v] or dag.children[v]))
     if count > MAX_LISTED_V_STRUCTURES:
         yield f"v-structures: {count} (too many to list here; --v-structures lists them all)"
@@ -47,8 +47,8 @@ def model_json(model: ModelClass) -> str:
             "nodes": names,
             "edges": dag.edges,
             "cpdag": {
-                "directed": [(names[u], names[v]) for u, v in model.cpdag.directed],
-                "undirected": [(names[u], names[v]) for u, v in model.cpdag.undirected],
+                "directed": [(names[u], names[v]) for u, v in model.cpdag.arcs],
+                "undirected": [(names[u], names[v]) for u, v in model.cpdag.undirected_arcs],
             },
             "v_structure_count": count,
             "v_structures": list(triples) if count <= MAX_LISTED_V_STRUCTURES else None,
@@ -60,7 +60,9 @@ def model_json(model: ModelClass) -> str:
     )
 
 
-def independence_lines(dag: Dag, statements: Iterable[Independence], output_format: str) -> Iterator[str]:
+def independence_lines(
+    dag: Dag, statements: Iterable[Independence[int]], output_format: str
+) -> Iterator[str]:
     for statement in statements:
         if output_format == "json":
             yield json_line({key: [dag.nodes[v] for v in part] for key, part in statement._asdict().items()})

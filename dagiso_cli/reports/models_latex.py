@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import Independence
-from dagiso_cli.models.v_structures import v_structure_counts, v_structures
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.v_structures import v_structure_counts, v_structures
 from dagiso_cli.reports.latex import independence_latex, latex_text, node_latex
 from dagiso_cli.reports.models import MAX_LISTED_V_STRUCTURES, decimal
 
 if TYPE_CHECKING:
+    from dagiso_cli.graphs.model_class import ModelClass
     from dagiso_cli.isomorphism.verdict import Verdict
-    from dagiso_cli.models.model_class import ModelClass
 
 _RELATIONS = {
     "same": "the same DAG",
@@ -35,8 +35,8 @@ def model_latex(model: ModelClass) -> Iterator[str]:
     yield r"\item[CPDAG]"
     yield from _formulas(
         [
-            *(rf"{names[u]} \to {names[v]}" for u, v in graph.directed),
-            *(rf"{names[u]} \mathrel{{-}} {names[v]}" for u, v in graph.undirected),
+            *(rf"{names[u]} \to {names[v]}" for u, v in graph.arcs),
+            *(rf"{names[u]} \mathrel{{-}} {names[v]}" for u, v in graph.undirected_arcs),
             *(name for v, name in enumerate(names) if not (dag.parents[v] or dag.children[v])),
         ]
     )
@@ -50,7 +50,7 @@ def v_structures_latex(dag: Dag) -> Iterator[str]:
     return _formulas(rf"{names[a]} \to {names[c]} \gets {names[b]}" for a, c, b in v_structures(dag))
 
 
-def independences_latex(dag: Dag, statements: Iterable[Independence]) -> Iterator[str]:
+def independences_latex(dag: Dag, statements: Iterable[Independence[int]]) -> Iterator[str]:
     return _formulas(independence_latex(dag.nodes, statement) for statement in statements)
 
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.literal import node_text as node_text
 
 
 def printable(text: str) -> str:
@@ -13,19 +14,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def node_text(name: str) -> str:
-    """A name as it is if it is one word, and else quoted as in an arrow literal."""
-    if name.replace("_", "a").replace(".", "a").isalnum():
-        return name
-    quoted = json.dumps(name, ensure_ascii=False)
-    return quoted if quoted.isprintable() else json.dumps(name)
-
-
 def nodes_text(nodes: Sequence[str], positions: Iterable[int]) -> str:
     return ", ".join(node_text(nodes[v]) for v in positions)
 
 
-def independence_text(nodes: Sequence[str], statement: Independence) -> str:
+def independence_text(nodes: Sequence[str], statement: Independence[int]) -> str:
     """`a ⊥ c | b`"""
     a, b, given = (nodes_text(nodes, part) for part in statement)
     return f"{a} ⊥ {b} | {given}" if given else f"{a} ⊥ {b}"

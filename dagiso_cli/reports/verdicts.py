@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.isomorphism.verdict import Verdict
-from dagiso_cli.models.independence import Independence
 from dagiso_cli.reports.text import counted, independence_text, json_line, node_text, printable
 
 _HEADLINES = {

@@ -14,8 +14,8 @@ import networkx as nx
 from flint import fmpz_mat
 from zoo import disguised
 
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import Independence
 
 _PRELUDE = """
 printWidth = 0;

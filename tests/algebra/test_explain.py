@@ -18,7 +18,7 @@ from algebra.referee import (
 from zoo import EXAMPLE_2, VERMA, numbered, random_dag
 
 from dagiso_cli.algebra.vanishing import vanishing_ideal
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 
 
 def claim_explained(claims, dag, observed):

@@ -13,11 +13,11 @@ from zoo import EXAMPLE_2, VERMA
 
 from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.polynomials import determinant, to_string
 from dagiso_cli.algebra.relations import relations_ideal
 from dagiso_cli.algebra.vanishing import vanishing_ideal
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.reports.ideals import relations_lines, vanishing_lines
+from dagiso_cli.rings.terms import determinant, to_string
 
 HOSTILE = [
     "coding: nonesuch",

@@ -8,10 +8,9 @@ import pytest
 from algebra.referee import Claims, evaluate, integer_covariance, listed, peer, spanned
 from zoo import chain, numbered, random_dag
 
-from dagiso_cli.algebra.polynomials import degree, terms
 from dagiso_cli.algebra.vanishing import vanishing_ideal
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.latent import LatentDag
+from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.rings.terms import degree, terms
 
 ONE_FACTOR = numbered(5, 51, 52, 53, 54)
 TWO_FACTORS = Dag.from_arcs(7, [(h, v) for h in (5, 6) for v in range(5)])

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from zoo import VERMA, random_dag
 
-from dagiso_cli.algebra.membership import Membership
-from dagiso_cli.algebra.polynomials import degree, determinant, pair, parse, to_string
 from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.models.membership import Membership
+from dagiso_cli.rings.terms import degree, determinant, pair, parse, to_string
 
 _pairs = st.builds(pair, st.integers(0, 11), st.integers(0, 11))
 _monomials = st.lists(_pairs, max_size=4).map(lambda factors: tuple(sorted(factors)))

@@ -7,7 +7,7 @@ from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.relations import relations_ideal
 from dagiso_cli.algebra.vanishing import vanishing_ideal
 from dagiso_cli.errors import EngineError, InputError
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 
 @pytest.fixture(autouse=True)

@@ -23,11 +23,11 @@ from algebra.referee import (
 )
 from zoo import EXAMPLE_2, VERMA, chain, disguised, numbered, random_dag, random_polytree
 
-from dagiso_cli.algebra.polynomials import degree
+from dagiso_cli import read_graph
 from dagiso_cli.algebra.relations import relations_ideal
 from dagiso_cli.algebra.vanishing import vanishing_ideal, vanishing_ideals
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers.graphs import read_graph
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.rings.terms import degree
 
 ASIA = numbered(8, 12, 34, 35, 26, 46, 67, 58, 68)
 SWEEP = pytest.mark.sweep

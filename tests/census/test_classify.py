@@ -13,15 +13,15 @@ from xml.etree import ElementTree
 import pytest
 from zoo import all_dags, disguised, random_dag
 
+from dagiso_cli import read_graph
 from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.classes import classify, dag_classes
 from dagiso_cli.census import grouping
-from dagiso_cli.census.classes import classify, dag_classes
 from dagiso_cli.commands.main import run
-from dagiso_cli.models.canonical import model_id
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.digraph6 import encode
-from dagiso_cli.readers.graphs import read_graph
-from dagiso_cli.reports.classes import arrow_literal
+from dagiso_cli.graphs.canonical import model_id
+from dagiso_cli.graphs.digraph6 import encode
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.literal import arrow_literal
 
 
 def records(text):

@@ -10,16 +10,16 @@ import networkx as nx
 import pytest
 from zoo import all_dags
 
-from dagiso_cli.census.classes import count_dag_classes, count_tree_classes, dag_classes, tree_classes
+from dagiso_cli.api.classes import count_dag_classes, count_tree_classes, dag_classes, tree_classes
 from dagiso_cli.census.family import Family
 from dagiso_cli.census.run import Census
 from dagiso_cli.census.skeletons import all_skeletons, canonical
 from dagiso_cli.census.trees import tree_batch
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.canonical import model_id
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.digraph6 import encode, encode_matrices
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.canonical import model_id
+from dagiso_cli.graphs.digraph6 import encode, encode_matrices
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.model_class import ModelClass
 
 # By brute force over nauty's generators.
 TREES = [1, 1, 2, 5, 14, 42, 142, 495, 1840, 7049, 27881]

@@ -13,7 +13,7 @@ from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.installation import find_macaulay2
 from dagiso_cli.algebra.relations import relations_ideal
 from dagiso_cli.algebra.vanishing import vanishing_ideal
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 OUT_STAR = numbered(5, 12, 13, 14, 15)
 

@@ -12,8 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from zoo import EXAMPLE_2, chain
 
 from dagiso_cli.algebra.ideal import Ideal
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.atlas import atlas_html
 from dagiso_cli.reports.text import printable
 

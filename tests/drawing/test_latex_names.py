@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dagiso_cli.models.independence import Independence
+from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.reports.latex import independence_latex, latex_reading, latex_text, node_latex
 
 AMSMATH = r"\usepackage{amsmath}"

@@ -13,10 +13,9 @@ import pytest
 from zoo import EXAMPLE_2, all_dags, chain, disguised, random_dag, random_polytree
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.latent import LatentDag
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing import limits
 from dagiso_cli.reports.drawing.svg import svg_graph, svg_sheet
 from dagiso_cli.reports.text import printable
@@ -126,8 +125,8 @@ def faithful(graph):
         assert drawing.hidden == set(graph.hidden)
     else:
         nodes = graph.nodes
-        edges = [(nodes[u], "->", nodes[v]) for u, v in graph.directed]
-        edges += [(nodes[u], "-", nodes[v]) for u, v in graph.undirected]
+        edges = [(nodes[u], "->", nodes[v]) for u, v in graph.arcs]
+        edges += [(nodes[u], "-", nodes[v]) for u, v in graph.undirected_arcs]
     assert drawing.names == list(map(printable, nodes))
     assert drawing.edges == sorted((printable(a), mark, printable(b)) for a, mark, b in edges)
     return drawing

@@ -6,10 +6,9 @@ import pytest
 from zoo import EXAMPLE_2, chain, random_dag, random_polytree
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.latent import LatentDag
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.tikz import tikz_graph, tikz_sheet
 
 TIKZ = r"\usepackage{tikz}"

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.likelihood import fit
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers import data_bulk, data_rows
-from dagiso_cli.readers.data import read_data
-from dagiso_cli.readers.data_numbers import Numbers
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.readers.data import bulk as data_bulk
+from dagiso_cli.readers.data import rows as data_rows
+from dagiso_cli.readers.data.numbers import Numbers
+from dagiso_cli.readers.data.samples import read_data
 
 GRAPH = Dag([("a", "b"), ("b", "c")])
 X = (np.random.default_rng(1).normal(size=(40, 3)) * [1, 5000, 30]).round(2)

@@ -12,8 +12,8 @@ from zoo import EXAMPLE_2, all_dags, chain, random_dag
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.likelihood import fit
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import sorted_relations
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import sorted_relations
 
 NOISE = np.random.default_rng(0).normal(size=(30, 4))
 COLUMNS = dict(zip("1234", NOISE.T))

@@ -6,11 +6,11 @@ import pytest
 from oracles import assert_turns_into, colliders, pattern, relabelled_patterns, shrikhande_and_rook
 from zoo import EXAMPLE_2, all_dags, chain, disguised, numbered, random_dag, random_polytree
 
+from dagiso_cli import read_graph
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.isomorphism.randomized import random_relabelling
 from dagiso_cli.isomorphism.verdict import compare
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.readers.graphs import read_graph
 
 
 def assert_yes(g, h, **options):

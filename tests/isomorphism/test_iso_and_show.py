@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from oracles import assert_turns_into, pattern
 
-from dagiso_cli.readers.graphs import read_graph, read_latent_graph
+from dagiso_cli import read_graph, read_latent_graph
 
 EXAMPLE = "1->2->3->4, 2->4"
 RELABELLED = "a->b->c->d, a->c"

@@ -9,9 +9,9 @@ from oracles import pattern, relabelled_patterns
 from zoo import EXAMPLE_2, all_dags, chain, disguised, numbered, random_dag
 
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.separation import implied_independences
 from dagiso_cli.isomorphism.isodag import isodag
 from dagiso_cli.models.points import correlation_point, covariance_point, minor
-from dagiso_cli.models.separation import implied_independences
 
 
 def test_minors_are_determinants():

@@ -1,7 +1,7 @@
 import pytest
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.graphs import open_document, read_document
+from dagiso_cli.readers.sources import open_document, read_document
 from dagiso_cli.readers.validation import to_latent_dag
 
 

@@ -4,10 +4,10 @@ import csv
 
 import pytest
 
+from dagiso_cli import read_graph, read_latent_graph
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.cpdag import cpdag
+from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.readers.batches import read_graphs
-from dagiso_cli.readers.graphs import read_graph, read_latent_graph
 
 REFUSED = {
     "edgelist_csv/cdt_dream4_1.csv": "not acyclic: G6 -> G52 -> G6",

@@ -11,11 +11,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from zoo import EXAMPLE_2, random_dag
 
+from dagiso_cli import read_graph, read_latent_graph
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.cpdag import cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.latent import LatentDag
-from dagiso_cli.readers.graphs import read_graph, read_latent_graph
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag, LatentDag
 from dagiso_cli.reports.graph_formats import graph_text
 from dagiso_cli.reports.text import node_text
 

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from dagiso_cli import read_graph
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.batches import read_graphs
-from dagiso_cli.readers.graphs import read_graph
 from dagiso_cli.readers.limits import MAX_BYTES
 
 
@@ -145,7 +145,7 @@ def test_printed_json_is_input(dagiso):
 
 def test_reading_imports_nothing_heavy():
     script = (
-        "import sys; from dagiso_cli.readers.graphs import read_graph;"
+        "import sys; from dagiso_cli import read_graph;"
         "read_graph('a->b--c'); read_graph('{\"edges\": [[1, 2]]}'); read_graph('digraph { a }');"
         "print(*sys.modules)"
     )

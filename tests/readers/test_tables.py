@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from zoo import all_dags, random_dag
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers import table
+from dagiso_cli.readers.graphs import table
 from dagiso_cli.readers.validation import to_dag
 
 V = "a,b,c | a>b c>b"

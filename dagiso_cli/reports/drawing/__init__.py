@@ -1,1 +1,27 @@
 """Graphs as pictures: `layout` places them, and `svg`, `tikz` and `atlas` write them."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import (
+        atlas,
+        compact,
+        coordinates,
+        diagram,
+        geometry,
+        labels,
+        layers,
+        layout,
+        limits,
+        ordering,
+        orientation,
+        packing,
+        routing,
+        svg,
+        tikz,
+        trees,
+    )
+else:
+    __getattr__ = submodules(__name__)

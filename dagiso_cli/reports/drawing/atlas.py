@@ -9,16 +9,16 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dagiso_cli.algebra.ideal import Ideal
-from dagiso_cli.algebra.polynomials import terms
-from dagiso_cli.models.components import components
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.independence import Independence
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.layout import layout
 from dagiso_cli.reports.drawing.limits import check_sheet
 from dagiso_cli.reports.drawing.packing import LARGEST_CELL
 from dagiso_cli.reports.drawing.svg import svg_element
 from dagiso_cli.reports.text import independence_text, node_text, printable
+from dagiso_cli.rings.terms import terms
 
 
 class _Card(NamedTuple):
@@ -105,7 +105,7 @@ def _shape(dag: Dag) -> str:
     return "connected tree" if len(dag.arcs) == n - 1 else "connected"
 
 
-def _ordered_markov(dag: Dag) -> Iterator[Independence]:
+def _ordered_markov(dag: Dag) -> Iterator[Independence[int]]:
     """Each node against the earlier ones, given its parents. These statements define the model."""
     for rank, v in enumerate(dag.order):
         if others := set(dag.order[:rank]).difference(dag.parents[v]):

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import combinations, islice, permutations
 from math import copysign, inf, tau
 
-from dagiso_cli.models.bliss import bliss_order
-from dagiso_cli.models.dag import Arc
+from dagiso_cli.graphs.bliss import bliss_order
+from dagiso_cli.graphs.graph import Arc
 from dagiso_cli.reports.drawing.diagram import Link, distances, neighbours
 from dagiso_cli.reports.drawing.geometry import cross, distance_to_segment, unit
 from dagiso_cli.reports.drawing.orientation import level, upright

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from dagiso_cli.models.components import components
-from dagiso_cli.models.cpdag import Cpdag
-from dagiso_cli.models.dag import Dag
-from dagiso_cli.models.latent import LatentDag
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Graph
 
-Drawable: TypeAlias = Dag | LatentDag | Cpdag
+Drawable: TypeAlias = Graph
 
 
 class Kind(IntEnum):
@@ -31,15 +29,10 @@ class Diagram(NamedTuple):
 
 
 def diagram(graph: Drawable) -> Diagram:
-    if isinstance(graph, Dag):
-        return Diagram(graph.nodes, _links(graph.arcs, Kind.DIRECTED))
-    if isinstance(graph, Cpdag):
-        links = _links(graph.directed, Kind.DIRECTED) + _links(graph.undirected, Kind.UNDIRECTED)
-        return Diagram(graph.nodes, links)
-    position = {name: v for v, name in enumerate(graph.dag.nodes)}
-    pairs = {tuple(sorted((position[a], position[b]))) for a, b in graph.bidirected}
-    links = _links(graph.dag.arcs, Kind.DIRECTED) + _links(sorted(pairs), Kind.BIDIRECTED)
-    return Diagram(graph.dag.nodes, links, frozenset(graph.hidden))
+    links = _links(graph.arcs, Kind.DIRECTED) + _links(graph.undirected_arcs, Kind.UNDIRECTED)
+    return Diagram(
+        graph.nodes, links + _links(graph.bidirected_arcs, Kind.BIDIRECTED), frozenset(graph.hidden)
+    )
 
 
 def _links(pairs: Iterable[Sequence[int]], kind: Kind) -> list[Link]:

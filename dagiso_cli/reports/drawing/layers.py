@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dagiso_cli.models.dag import Adjacency, Arc, Dag
+from dagiso_cli.graphs.graph import Adjacency, Arc, Dag
 from dagiso_cli.reports.drawing.diagram import Kind, Link, centres, distances, neighbours
 from dagiso_cli.reports.drawing.limits import MAX_EDGE_SPAN, check_size
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.dag import Dag
+from dagiso_cli.graphs.graph import Dag
 
 MAX_DRAWN_CLASSES = 10_000
 MAX_DRAWN_NODES = 2_000

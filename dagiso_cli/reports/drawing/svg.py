@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from math import ceil, sqrt
 
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.diagram import Drawable, Kind
 from dagiso_cli.reports.drawing.geometry import unit
 from dagiso_cli.reports.drawing.labels import FONT_SIZE, LINE_HEIGHT

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.models.model_class import ModelClass
+from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.diagram import Drawable, Kind
 from dagiso_cli.reports.drawing.geometry import Bend
 from dagiso_cli.reports.drawing.labels import CIRCLE, FONT_SIZE, LINE_HEIGHT

@@ -1,0 +1,10 @@
+"""The public functions. Each takes a graph in any form, and answers in names."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import classes, graphs
+else:
+    __getattr__ = submodules(__name__)

@@ -1,0 +1,30 @@
+"""Graphs, and what can be read off them: CPDAGs, separation, treks and canonical forms."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import (
+        bliss,
+        canonical,
+        class_size,
+        components,
+        cpdag,
+        digraph6,
+        directed,
+        extension,
+        graph,
+        independence,
+        labelling,
+        literal,
+        members,
+        model_class,
+        names,
+        refinement,
+        separation,
+        treks,
+        v_structures,
+    )
+else:
+    __getattr__ = submodules(__name__)

@@ -1,0 +1,82 @@
+"""From a graph as it was written to the directed graph that it denotes."""
+
+from dagiso_cli import graphs
+from dagiso_cli.errors import InputError, note
+from dagiso_cli.graphs.graph import Dag, Graph
+
+
+def directed(graph: Graph, cyclic: bool = False) -> Graph:
+    """With undirected edges oriented, and a cycle refused unless `cyclic`. A plain DAG comes as a `Dag`."""
+    if isinstance(graph, Dag):
+        return graph
+    if not (graph.is_acyclic or cyclic):
+        raise InputError(graph.placed(_cycle_message(graph)))
+    if graph.undirected_arcs:
+        graph = _oriented(graph)
+    return graph if graph.has_hidden_variables or graph.selected or not graph.is_acyclic else Dag.of(graph)
+
+
+def unselected(graph: Graph) -> Graph:
+    """Conditioning changes every covariance, so no answer may ignore a selected node."""
+    for name in graph.selected:
+        raise InputError(
+            graph.placed(
+                f"node {name} is selected{_others(len(graph.selected))}, and dagiso has no model of"
+                " selection; remove the mark for the model of the whole population"
+            )
+        )
+    return graph
+
+
+def as_dag(graph: Graph, purpose: str = "this") -> Dag:
+    """The DAG that `graph` denotes. What a DAG cannot hold is refused by name."""
+    graph = directed(unselected(graph))
+    if isinstance(graph, Dag):
+        return graph
+    if graph.hidden:
+        fault = f"node {graph.hidden[0]} is latent{_others(len(graph.hidden))}"
+    else:
+        fault = f"{' <-> '.join(graph.bidirected[0])} is a bidirected edge{_others(len(graph.bidirected))}"
+    raise InputError(graph.placed(f"{fault}, but {purpose} is only for DAGs with every variable observed"))
+
+
+def _others(count: int) -> str:
+    return f" (one of {count})" if count > 1 else ""
+
+
+def _cycle_message(graph: Graph) -> str:
+    arcs = set(graph.arcs)
+    for u, v in graph.arcs:
+        if (v, u) in arcs:
+            a, b = graph.nodes[u], graph.nodes[v]
+            return (
+                f"not acyclic: {a} -> {b} -> {a}; if that is a feedback loop, --cyclic allows it in iso,"
+                " identify, show, holds and saturate; if it is an undirected edge of a CPDAG, add --pdag"
+            )
+    return (
+        f"not acyclic: {graph.describe_cycle()};"
+        " --cyclic allows feedback loops in iso, identify, show, holds and saturate"
+    )
+
+
+def _oriented(graph: Graph) -> Graph:
+    """The choice among the orientations is made by names, so that the typing cannot sway it."""
+    arcs = set(graph.arcs)
+    for (u, v), (a, b) in zip(graph.undirected_arcs, graph.undirected):
+        if (u, v) in arcs or (v, u) in arcs:
+            raise InputError(graph.placed(f"{a} -- {b} is also given as an arrow; keep one of the two"))
+    # In an ancestral graph such an edge means selection, and with confounding its direction matters.
+    if graph.bidirected_arcs or not graph.is_acyclic:
+        loose = " -- ".join(graph.undirected[0])
+        other = f"the bidirected {' <-> '.join(graph.bidirected[0])}" if graph.bidirected_arcs else "a cycle"
+        raise InputError(graph.placed(f"{loose} has no single meaning beside {other}; direct it"))
+    named = graph.sorted()
+    try:
+        dag = graphs.extension.consistent_extension(named)
+    except InputError as error:
+        raise InputError(graph.placed(str(error))) from None
+    count = len(graph.undirected_arcs)
+    note(graph.placed(f"{count} undirected edge{'s' * (count > 1)} oriented to give one DAG of the model"))
+    result = graph.replace(edges=dag.edges, undirected=())
+    vars(result)["given"] = graph
+    return result

@@ -1,0 +1,410 @@
+"""Graphs on named nodes, with directed, bidirected and undirected edges."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import FrozenInstanceError
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import chain
+from typing import Any, NoReturn, Self, TypeAlias
+
+import dagiso_cli
+from dagiso_cli import lazy
+from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.names import Name, by_name, in_numerical_order, node_name
+
+Edge: TypeAlias = tuple[str, str]
+Arc: TypeAlias = tuple[int, int]
+Adjacency: TypeAlias = tuple[tuple[int, ...], ...]
+Edges: TypeAlias = Iterable[Sequence[Name]]
+
+_MARKS = "bidirected", "undirected", "hidden", "selected"
+_PROVENANCE = "ordered", "named", "source", "markers"
+
+
+class Graph:
+    """A frozen graph as its author wrote it. It may have cycles; what it means is for a model to say.
+
+    Two graphs are equal when they have the same nodes, edges and marks, in any order.
+
+    Parameters
+    ----------
+    edges
+        Pairs (tail, head). A name is a string, or an integer, which stands for its digits.
+    nodes
+        All the nodes, in the order that results will use. By default they come as the edges mention
+        them, with numbered names in numerical order.
+    bidirected, undirected
+        Pairs with correlated errors, and edges whose direction is left open.
+    hidden, selected
+        The nodes that are not observed, and those that the sample is conditioned on.
+    ordered, named, source, markers
+        What a reader knows of the input; see the attributes.
+
+    Raises
+    ------
+    InputError
+        For a self-loop, a node declared twice or not at all, or no observed node.
+
+    Examples
+    --------
+    >>> verma = Graph([(1, 2), (2, 3), (3, 4), (1, 3)], bidirected=[(2, 4)])
+    >>> verma.nodes, verma.bidirected
+    (('1', '2', '3', '4'), (('2', '4'),))
+    """
+
+    nodes: tuple[str, ...]
+    arcs: tuple[Arc, ...]
+    """The directed edges as sorted positions in `nodes`, on which the algorithms work."""
+    bidirected_arcs: tuple[Arc, ...] = ()
+    undirected_arcs: tuple[Arc, ...] = ()
+    hidden: tuple[str, ...] = ()
+    selected: tuple[str, ...] = ()
+    ordered: bool = True
+    """Whether the input declared the order of the nodes."""
+    named: bool = True
+    """False if the input had no names, so that its nodes were numbered."""
+    source: str = ""
+    """Where it was read, for messages."""
+    markers: tuple[Edge, ...] = ()
+    """How the input scales hidden nodes: (h, x) fixes the coefficient of h -> x at 1, (h, h) its variance."""
+    given: Graph | None = None
+    """The partly directed graph, if this is one of its orientations."""
+
+    def __init__(
+        self,
+        edges: Edges = (),
+        nodes: Iterable[Name] | None = None,
+        *,
+        bidirected: Edges = (),
+        undirected: Edges = (),
+        hidden: Iterable[Name] = (),
+        selected: Iterable[Name] = (),
+        ordered: bool | None = None,
+        named: bool = True,
+        source: str = "",
+        markers: Iterable[Edge] = (),
+    ) -> None:
+        kinds = [_pairs(edges), _pairs(bidirected), _pairs(undirected)]
+        ordered = nodes is not None if ordered is None else ordered
+        names = _names(dict.fromkeys(chain.from_iterable(chain(*kinds))) if nodes is None else nodes)
+        names = names if ordered else in_numerical_order(names)
+        position = dict(zip(names, range(len(names))))
+        if len(position) < len(names):
+            raise InputError(f"node {Counter(names).most_common(1)[0][0]} is declared twice")
+        try:
+            arcs = [[(position[a], position[b]) for a, b in pairs] for pairs in kinds]
+        except KeyError as error:
+            raise InputError(f"node {error.args[0]} is in an edge but not among the nodes") from None
+        try:
+            marked = [[position[name] for name in _names(some)] for some in (hidden, selected)]
+        except KeyError as error:
+            raise InputError(f"{error.args[0]} is not a node of the graph") from None
+        vars(self).update(ordered=ordered, named=named, source=source, markers=tuple(markers))
+        self._build(tuple(names), arcs[0], arcs[1], arcs[2], marked[0], marked[1])
+
+    @classmethod
+    def from_arcs(
+        cls,
+        nodes: int | Sequence[str],
+        arcs: Iterable[Arc],
+        bidirected: Iterable[Arc] = (),
+        undirected: Iterable[Arc] = (),
+        hidden: Iterable[int] = (),
+    ) -> Self:
+        """Build from positions. `nodes` is distinct names, or a count n for the names 1 to n."""
+        graph = object.__new__(cls)
+        names = tuple(map(str, range(1, nodes + 1)) if isinstance(nodes, int) else nodes)
+        graph._build(names, arcs, bidirected, undirected, hidden, ())
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Self:
+        """Build from a networkx graph, whose attributes are read as those of a file are."""
+        return cls.of(dagiso_cli.readers.sources.as_graph(graph))
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        """The same graph as this class, whose conditions it must meet."""
+        if isinstance(graph, cls):
+            return graph
+        copy = object.__new__(cls)
+        vars(copy).update(vars(graph))
+        copy._check()
+        return copy
+
+    def to_networkx(self) -> Any:
+        """A DiGraph, or a MultiDiGraph if a pair has two edges, with the marks as attributes."""
+        marked = [(a, b, {"type": kind}) for kind in _MARKS[:2] for a, b in getattr(self, kind)]
+        pairs = [*self.arcs, *self.bidirected_arcs, *self.undirected_arcs]
+        graph = lazy.networkx.DiGraph() if len(set(pairs)) == len(pairs) else lazy.networkx.MultiDiGraph()
+        graph.add_nodes_from(self.nodes)
+        graph.add_nodes_from(self.hidden, latent=True)
+        graph.add_nodes_from(self.selected, selected=True)
+        graph.add_edges_from([*self.edges, *marked])
+        return graph
+
+    def replace(self, **changes: Any) -> Graph:
+        """A Graph like this one, but for the given arguments of the constructor."""
+        kept = (key for key in ("edges", "nodes", *_MARKS, *_PROVENANCE) if key not in changes)
+        graph = Graph(**{key: getattr(self, key) for key in kept}, **changes)
+        if self.given and changes.keys().isdisjoint(("edges", "undirected")):
+            vars(graph)["given"] = self.given.replace(**changes)
+        return graph
+
+    def in_order(self, names: Sequence[str]) -> Self:
+        """The same graph, with its nodes listed as `names`."""
+        if tuple(names) == self.nodes:
+            return self
+        place = dict(zip(names, range(len(names))))
+        new = [place[name] for name in self.nodes]
+        arcs, bidirected, undirected = (
+            [(new[u], new[v]) for u, v in pairs]
+            for pairs in (self.arcs, self.bidirected_arcs, self.undirected_arcs)
+        )
+        graph = object.__new__(type(self))
+        vars(graph).update({key: getattr(self, key) for key in (*_PROVENANCE, "given")})
+        hidden, selected = ([place[name] for name in some] for some in (self.hidden, self.selected))
+        graph._build(tuple(names), arcs, bidirected, undirected, hidden, selected)
+        return graph
+
+    def sorted(self) -> Self:
+        """With the nodes in the order of their names. A choice made on this cannot depend on the typing."""
+        return self.in_order([self.nodes[v] for v in by_name(self.nodes)])
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        return self._named(self.arcs)
+
+    @property
+    def bidirected(self) -> tuple[Edge, ...]:
+        return self._named(self.bidirected_arcs)
+
+    @property
+    def undirected(self) -> tuple[Edge, ...]:
+        return self._named(self.undirected_arcs)
+
+    @cached_property
+    def observed(self) -> tuple[str, ...]:
+        """The nodes that are not hidden."""
+        hidden = set(self.hidden)
+        return tuple(name for name in self.nodes if name not in hidden) if hidden else self.nodes
+
+    @property
+    def has_hidden_variables(self) -> bool:
+        return bool(self.hidden or self.bidirected_arcs)
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return dict(zip(self.nodes, range(len(self.nodes))))
+
+    @cached_property
+    def parents(self) -> Adjacency:
+        found: list[list[int]] = [[] for _ in self.nodes]
+        for tail, head in self.arcs:
+            found[head].append(tail)
+        return tuple(map(tuple, found))
+
+    @cached_property
+    def children(self) -> Adjacency:
+        return _adjacency(len(self.nodes), self.arcs)
+
+    @cached_property
+    def siblings(self) -> Adjacency:
+        """Each node's neighbours along bidirected edges."""
+        both_ways = [*self.bidirected_arcs, *[(v, u) for u, v in self.bidirected_arcs]]
+        return _adjacency(len(self.nodes), sorted(both_ways))
+
+    @property
+    def is_acyclic(self) -> bool:
+        return len(self._peeled) == len(self.nodes)
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """The topological order that takes the first name whenever there is a choice."""
+        if not self.is_acyclic:
+            raise InputError(f"not acyclic: {self.describe_cycle()}")
+        return self._peeled
+
+    @cached_property
+    def subdivision(self) -> Graph:
+        """With a hidden parent, after all other nodes, in place of each bidirected edge."""
+        if not self.bidirected_arcs:
+            return self
+        nodes, arcs = dict.fromkeys(self.nodes), list(self.arcs)
+        for (u, v), (a, b) in zip(self.bidirected_arcs, self.bidirected):
+            name = "<->".join([a, b][v] for v in by_name((a, b)))
+            while name in nodes:
+                name += "'"
+            arcs += (len(nodes), u), (len(nodes), v)
+            nodes[name] = None
+        hidden = [*map(self.position.__getitem__, self.hidden), *range(len(self.nodes), len(nodes))]
+        return Graph.from_arcs(list(nodes), arcs, (), self.undirected_arcs, hidden)
+
+    def describe_cycle(self) -> str:
+        """One directed cycle of a graph that has some, as `a -> b -> a`."""
+        graph = self.sorted()
+        peeled = set(graph._peeled)
+        # Every node that the sort left behind has a parent that it left too, so this walk must close.
+        v = next(v for v in range(len(graph.nodes)) if v not in peeled)
+        step: dict[int, int] = {}
+        while v not in step:
+            step[v] = len(step)
+            v = next(p for p in graph.parents[v] if p not in peeled)
+        cycle = list(step)[step[v] :][::-1]
+        first = cycle.index(min(cycle))
+        names = [graph.nodes[v] for v in cycle[first:] + cycle[: first + 1]]
+        if len(names) > 40:
+            names[20:-5] = [f"... ({len(names) - 25} more)"]
+        return " -> ".join(names)
+
+    def placed(self, message: str) -> str:
+        """A message about this graph, with its source in front."""
+        return f"{self.source}: {message}" if self.source else message
+
+    def __eq__(self, other: object) -> bool:
+        return self._key == other._key if isinstance(other, Graph) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __setattr__(self, name: str, _: object = None) -> NoReturn:
+        raise FrozenInstanceError(f"cannot change {name!r}; replace() makes a changed graph")
+
+    __delattr__ = __setattr__
+
+    def __repr__(self) -> str:
+        marks = "".join(f", {key}={list(value)!r}" for key in _MARKS if (value := getattr(self, key)))
+        kind = "Dag" if isinstance(self, Dag) else "Graph"
+        return f"{kind}({list(self.edges)!r}, nodes={list(self.nodes)!r}{marks})"
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return dagiso_cli.reports.drawing.svg.svg_graph(self)
+        except InputError:  # Too large to draw, so the notebook shows the text.
+            return None
+
+    @cached_property
+    def _key(self) -> tuple[frozenset[object], ...]:
+        symmetric = (map(frozenset, pairs) for pairs in (self.bidirected, self.undirected))
+        return tuple(map(frozenset, (self.nodes, self.edges, *symmetric, self.hidden, self.selected)))
+
+    @cached_property
+    def _peeled(self) -> tuple[int, ...]:
+        """Kahn's algorithm: the nodes that no cycle leads to."""
+        at_rank = by_name(self.nodes)
+        rank = sorted(range(len(at_rank)), key=at_rank.__getitem__)
+        children, waiting = self.children, list(map(len, self.parents))
+        ready = [r for r, v in enumerate(at_rank) if not waiting[v]]
+        order = []
+        while ready:
+            v = at_rank[heappop(ready)]
+            order.append(v)
+            for child in children[v]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    heappush(ready, rank[child])
+        return tuple(order)
+
+    def _named(self, arcs: Iterable[Arc]) -> tuple[Edge, ...]:
+        nodes = self.nodes
+        return tuple([(nodes[u], nodes[v]) for u, v in arcs])
+
+    def _build(
+        self,
+        nodes: tuple[str, ...],
+        arcs: Iterable[Arc],
+        bidirected: Iterable[Arc],
+        undirected: Iterable[Arc],
+        hidden: Iterable[int],
+        selected: Iterable[int],
+    ) -> None:
+        if not nodes:
+            raise InputError("the graph has no nodes")
+        fields = vars(self)
+        fields.update(nodes=nodes, arcs=tuple(sorted(set(arcs))))
+        for key, pairs in ("bidirected_arcs", bidirected), ("undirected_arcs", undirected):
+            if pairs:
+                fields[key] = tuple(sorted({(u, v) if u < v else (v, u) for u, v in pairs}))
+        for key, marked in ("hidden", hidden), ("selected", selected):
+            if marked:
+                fields[key] = tuple([nodes[v] for v in sorted(set(marked))])
+        for mark, pairs in ("->", self.arcs), ("<->", self.bidirected_arcs), ("--", self.undirected_arcs):
+            for u, v in pairs:
+                if u == v:
+                    raise InputError(f"self-loop: {nodes[u]} {mark} {nodes[u]}")
+        if len(self.hidden) == len(nodes):
+            raise InputError("every node is hidden; at least one must be observed")
+        self._check()
+
+    def _check(self) -> None:
+        """What a subclass asks of its graphs."""
+
+
+class Dag(Graph):
+    """A `Graph` with directed edges alone, no cycle and no marked node. Anything else is an `InputError`.
+
+    >>> Dag([("b", "a"), ("b", "c")]).nodes
+    ('b', 'a', 'c')
+    """
+
+    @property
+    def dimension(self) -> int:
+        """The dimension of the model, n + |E|."""
+        return len(self.nodes) + len(self.arcs)
+
+    def _check(self) -> None:
+        if self.bidirected_arcs or self.undirected_arcs or self.hidden or self.selected:
+            marks = " or ".join(key for key in _MARKS if getattr(self, key))
+            raise InputError(f"a Dag has nothing {marks}; use Graph")
+        _ = self.order
+
+
+class LatentDag(Graph):
+    """A `Graph` made of a DAG, the nodes of it that are `hidden`, and `bidirected` edges.
+
+    >>> LatentDag(Dag([("u", "a"), ("u", "b")]), ["u"]).observed
+    ('a', 'b')
+    """
+
+    def __init__(self, dag: Graph, hidden: Iterable[Name] = (), bidirected: Edges = ()) -> None:
+        vars(self).update(vars(dag.replace(hidden=hidden, bidirected=bidirected)))
+
+    @property
+    def dag(self) -> Dag:
+        """The nodes and the directed edges."""
+        return Dag.from_arcs(self.nodes, self.arcs)
+
+
+def reachable(adjacency: Sequence[Iterable[int]], start: Iterable[int]) -> set[int]:
+    """`start` and all that it leads to: ancestors along `parents`, descendants along `children`."""
+    seen = set(start)
+    stack = list(seen)
+    while stack:
+        for v in adjacency[stack.pop()]:
+            if v not in seen:
+                seen.add(v)
+                stack.append(v)
+    return seen
+
+
+def _adjacency(n: int, arcs: Iterable[Arc]) -> Adjacency:
+    found: list[list[int]] = [[] for _ in range(n)]
+    for u, v in arcs:
+        found[u].append(v)
+    return tuple(map(tuple, found))
+
+
+def _names(names: Iterable[Name]) -> list[str]:
+    return [name if type(name) is str and name else node_name(name) for name in names]
+
+
+def _pairs(edges: Edges) -> list[Edge]:
+    try:
+        return [(a, b) if type(a) is type(b) is str else (node_name(a), node_name(b)) for a, b in edges]
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError("edges must be pairs of names; read_graph reads a literal or a file") from None

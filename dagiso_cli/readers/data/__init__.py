@@ -1,0 +1,10 @@
+"""Tables of observations, and covariance matrices."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import bulk, matrix, numbers, rows, samples, summaries, table
+else:
+    __getattr__ = submodules(__name__)

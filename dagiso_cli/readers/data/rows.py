@@ -1,0 +1,118 @@
+"""Tables with a row per observation."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.fitting.sample import Sample, sample_of_columns
+from dagiso_cli.readers.data.numbers import Numbers
+from dagiso_cli.readers.data.summaries import refuse_non_observations
+from dagiso_cli.readers.data.table import Layout, Row, Table, is_numeric
+
+BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
+_LAYOUT_ROWS = 100
+
+
+class _Body(NamedTuple):
+    columns: Floats
+    lines: NDArray[np.int_]
+    """The line of each observation."""
+    empty: list[int]
+
+
+def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_incomplete: bool) -> Sample:
+    """The nodes' columns."""
+    head = table.first_rows(_LAYOUT_ROWS)
+    if not head:
+        return sample_of_columns(nodes, np.empty((len(nodes), 0)), str, drop_incomplete)
+    layout = _layout(table, head)
+    body = _read_large(table, head, layout, nodes, decimal) if len(table.content) >= BULK_BYTES else None
+    if body is None:
+        numbers, lines, empty = _read_cells(table.rows(), layout, nodes)
+        columns = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True))
+        body = _Body(columns, np.array(lines), empty)
+    refuse_non_observations(table, layout, body.columns, body.lines)
+    sample = sample_of_columns(nodes, body.columns, lambda row: f"line {body.lines[row]}", drop_incomplete)
+    return replace(sample, empty_lines=tuple(n for n in body.empty if body.lines[0] < n < body.lines[-1]))
+
+
+def _read_cells(
+    rows: Iterable[Row], layout: Layout, nodes: Sequence[str]
+) -> tuple[Numbers, list[int], list[int]]:
+    """The nodes' cells, the line of each of their rows, and the lines of the empty rows."""
+    selected, lines, empty = [], [], []
+    for row in rows:
+        if row.is_empty:
+            empty.append(row.line)
+        elif len(row.cells) == layout.width:
+            lines.append(row.line)
+            selected.append([row.cells[i] for i in layout.positions])
+        else:
+            raise InputError(
+                f"line {row.line}: expected {layout.width} cells as in other rows, found {len(row.cells)}; "
+                "complete it, quote any cell that holds the separator, or delete it if it is not data"
+            )
+    numbers = Numbers(list(zip(*selected)), lambda column, row: f"line {lines[row]}, column {nodes[column]}")
+    return numbers, lines, empty
+
+
+def _read_large(
+    table: Table, head: list[Row], layout: Layout, nodes: Sequence[str], decimal: str | None
+) -> _Body | None:
+    """Arrow's reading, with its irregular blocks done cell by cell; None if all of it needs that."""
+    from dagiso_cli.readers.data.bulk import read_bulk
+
+    numbers = _read_cells(head, layout, nodes)[0]
+    try:
+        mark = numbers.decimal_mark(decimal, table.delimiter, rescalable=False)
+    except InputError:
+        return None  # Later rows may settle it.
+    unsettled = not (decimal or numbers.has_marks or table.delimiter == ",")
+    if unsettled and table.content.find(b".", table.body_offset) >= 0:
+        return None  # Whole numbers say nothing about a later 1.234.
+    if (bulk := read_bulk(table, layout, mark)) is None:
+        return None
+    if not bulk.irregular:
+        return _Body(bulk.columns, bulk.lines, [])
+    # The first rows go along, so that a change of spelling is noticed.
+    rest = (row for line, block in bulk.irregular for row in table.rows_of(block, line))
+    numbers, lines, empty = _read_cells(chain(head, rest), layout, nodes)
+    if numbers.decimal_mark(decimal, table.delimiter, rescalable=False) != mark:
+        return None
+    merged, first = np.unique(np.concatenate([bulk.lines, lines]), return_index=True)
+    return _Body(np.hstack([bulk.columns, numbers.values(mark)]).take(first, axis=1), merged, empty)
+
+
+def _layout(table: Table, head: list[Row]) -> Layout:
+    width = Counter(len(row.cells) for row in head).most_common(1)[0][0]
+    typical = [row for row in head if len(row.cells) == width]
+    named = max(i for i, label in enumerate(table.labels) if label.strip()) + 1
+    overflows = any(cell.strip() for row in typical for cell in row.cells[len(table.labels) :])
+    shifted = width == len(table.labels) + 1 and _are_row_names(table, typical)
+    if shifted and overflows:
+        return Layout(width, [i + 1 for i in table.used])
+    # An empty last cell is a closing separator, unless it could be an unused column behind row names.
+    if width >= named and not overflows and not (shifted and len(table.labels) - 1 not in table.used):
+        return Layout(width, table.used)
+    raise InputError(
+        f"line {typical[0].line}: expected {len(table.labels)} cells as in the header, found {width}; "
+        "give every column a name, and quote any cell that holds the separator"
+    )
+
+
+def _are_row_names(table: Table, rows: list[Row]) -> bool:
+    """R and pandas leave the column of row names out of the header. A column of measurements is not one."""
+    names = [row.cells[0].strip() for row in rows]
+    if len(set(names)) < len(names):
+        return False
+    if not any(map(is_numeric, names)) or table.content.find(b'"', table.body_offset) == table.body_offset:
+        return True
+    counts = [int(name) for name in names if name.isdecimal() and len(name) < 20]
+    return len(counts) == len(names) and all(a < b for a, b in pairwise(counts))
