@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from dagiso_cli.api.graphs import implied_independences as implied_independences
     from dagiso_cli.api.graphs import members as members
     from dagiso_cli.api.graphs import model_id as model_id
+    from dagiso_cli.api.graphs import model_of as model_of
+    from dagiso_cli.api.graphs import parametrization as parametrization
     from dagiso_cli.api.graphs import read_graph as read_graph
     from dagiso_cli.api.graphs import read_latent_graph as read_latent_graph
     from dagiso_cli.errors import DagisoError as DagisoError
@@ -52,7 +54,7 @@ else:
         "algebra.relations": "relations_ideal",
         "algebra.vanishing": "vanishing_ideal",
         "api.classes": "classify count_dag_classes count_tree_classes dag_classes tree_classes",
-        "api.graphs": "graph_text implied_independences members model_id read_graph read_latent_graph",
+        "api.graphs": "graph_text implied_independences members model_id model_of parametrization read_graph read_latent_graph",
         "errors": "DagisoError DagisoWarning EngineError InputError",
         "fitting.likelihood": "Fit fit",
         "graphs.canonical": "dag_from_id",

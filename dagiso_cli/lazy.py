@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     import networkx as networkx
     import numpy as numpy
     import pexpect as pexpect
+    import psutil as psutil
     import pygraphviz as pygraphviz
     import rich.console as rich_console
     import rich.progress as rich_progress
@@ -63,6 +64,6 @@ else:
     _LIBRARIES = "difflib distributed flint gzip igraph jinja2 multiprocessing networkx numpy pexpect"
     __getattr__ = attributes(
         globals(),
-        {name: name for name in f"{_LIBRARIES} pygraphviz sympy traceback zlib".split()}
+        {name: name for name in f"{_LIBRARIES} psutil pygraphviz sympy traceback zlib".split()}
         | {"futures": "concurrent.futures", "rich_console": "rich.console", "rich_progress": "rich.progress"},
     )

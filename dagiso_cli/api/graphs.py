@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dagiso_cli import graphs, reports
+from dagiso_cli import graphs, models, reports
 from dagiso_cli.graphs.directed import as_dag, directed, unselected
 from dagiso_cli.graphs.graph import Dag, Graph, LatentDag
 from dagiso_cli.readers.sources import GraphLike, Source, as_graph, read_source
@@ -18,27 +18,225 @@ def read_graph(
     pdag: bool = False,
     cyclic: bool = False,
 ) -> Graph:
+    """The graph in a literal or a file. Each choice made in reading is a `DagisoWarning`.
+
+    Parameters
+    ----------
+    source
+        A literal, a file name, or `-` for standard input. A `Path` is never a literal.
+    file_format
+        As for `--from`, where content and extension do not show it.
+    transpose
+        Read an adjacency matrix as column -> row.
+    pdag
+        Read two opposite arrows as one undirected edge.
+    cyclic
+        Allow feedback loops.
+
+    Returns
+    -------
+    Graph
+        A `Dag` if it is one. Undirected edges are oriented to give one DAG of the model, whose `given` is
+        the graph as written.
+
+    Raises
+    ------
+    InputError
+        If the input is malformed, has two readings, or has a cycle without `cyclic`.
+
+    Examples
+    --------
+    >>> read_graph("1->3, 2->3")
+    Dag([('1', '3'), ('2', '3')], nodes=['1', '2', '3'])
+    >>> read_graph("1->2->3->4, 1->3, 2<->4").bidirected
+    (('2', '4'),)
+    """
     return directed(read_source(source, file_format, transpose, pdag), cyclic)
 
 
 def read_latent_graph(
     source: Source, file_format: str | None = None, *, transpose: bool = False, pdag: bool = False
 ) -> LatentDag:
+    """As `read_graph`, with its parameters and errors, but the result is always a `LatentDag`.
+
+    >>> read_latent_graph("dag { u [latent]; a <- u -> b }").dag.edges
+    (('u', 'a'), ('u', 'b'))
+    """
     return LatentDag.of(read_graph(source, file_format, transpose=transpose, pdag=pdag))
 
 
 def graph_text(graph: GraphLike, file_format: str) -> str:
+    """The graph in another tool's notation. It reads back as the same graph.
+
+    Parameters
+    ----------
+    graph
+        A literal, a path, a `Graph` or a networkx graph.
+    file_format
+        `"json"`, `"dot"`, `"dagitty"`, `"lavaan"` or `"d6"`.
+
+    Returns
+    -------
+    str
+        Without a final line end.
+
+    Raises
+    ------
+    InputError
+        If the format cannot hold the graph.
+
+    Examples
+    --------
+    >>> graph_text("a->b", "json")
+    '{"nodes": ["a", "b"], "edges": [["a", "b"]]}'
+    """
     return reports.graph_formats.graph_text(as_graph(graph), file_format)
 
 
+def model_of(graph: GraphLike, *, cyclic: bool = False) -> models.model.Model:
+    """The linear Gaussian model: the matrices Σ = (I − Λ)^−T Ω (I − Λ)^−1, on the observed nodes.
+
+    Parameters
+    ----------
+    graph
+        A literal, a path, a `Graph` or a networkx graph.
+    cyclic
+        Allow feedback loops.
+
+    Returns
+    -------
+    Model
+        It has `graph`, the observed `nodes`, `dimension`, and `dimension_proved`, which is false if the
+        dimension rests on random points.
+
+    Raises
+    ------
+    InputError
+        For a selected node, or a cycle without `cyclic`.
+
+    Examples
+    --------
+    >>> model_of("1->2->3->4, 1->3, 2<->4").dimension
+    9
+    """
+    return models.model.Model(as_graph(graph), cyclic)
+
+
+def parametrization(graph: GraphLike, *, cyclic: bool = False) -> dict[tuple[str, str], str]:
+    """Each covariance by the trek rule: a sum, over treks, of an entry of Ω times edge coefficients.
+
+    Parameters
+    ----------
+    graph
+        A literal, a path, a `Graph` or a networkx graph.
+    cyclic
+        Allow feedback loops, which give denominators.
+
+    Returns
+    -------
+    dict
+        From each pair of observed nodes, in the order of their names, to a formula. λ[a,b] belongs to the
+        edge a -> b, and ω[a,b] is the covariance of two errors.
+
+    Raises
+    ------
+    InputError
+        As `model_of` does, and if the treks are too many.
+
+    Examples
+    --------
+    >>> parametrization("a->b, a<->b")["a", "b"]
+    'ω[a,b] + λ[a,b]*ω[a,a]'
+
+    References
+    ----------
+    Sullivant, Talaska and Draisma, Trek separation for Gaussian graphical models, 2010.
+    """
+    covariances = models.parametrization.trek_rule(model_of(graph, cyclic=cyclic).graph)
+    return {(found.a, found.b): reports.parametrization.formula(found) for found in covariances}
+
+
 def model_id(graph: GraphLike) -> str:
+    """A string that is equal for two DAGs exactly when they are equivalent after some relabelling.
+
+    Parameters
+    ----------
+    graph
+        A DAG or a partly directed graph, as a literal, a path, a `Graph` or a networkx graph.
+
+    Returns
+    -------
+    str
+        It is the same in every release.
+
+    Raises
+    ------
+    InputError
+        For hidden variables or a cycle.
+
+    Examples
+    --------
+    >>> model_id("1->2->3->4, 2->4")
+    'm1-4-7ac8'
+    """
     return graphs.canonical.model_id(as_dag(as_graph(graph), "model_id"))
 
 
 def members(graph: GraphLike) -> Iterator[Dag]:
+    """The DAGs with the skeleton and the v-structures of a graph, once each and lazily.
+
+    Parameters
+    ----------
+    graph
+        A DAG, as a literal, a path, a `Graph` or a networkx graph. Of a partly directed graph, the DAGs
+        that keep its arrows are listed.
+
+    Returns
+    -------
+    iterator of Dag
+
+    Raises
+    ------
+    InputError
+        For hidden variables or a cycle.
+
+    Examples
+    --------
+    >>> [dag.edges for dag in members("a->b")]
+    [(('a', 'b'),), (('b', 'a'),)]
+    """
     return graphs.members.members(as_dag(as_graph(graph), "members"))
 
 
-def implied_independences(graph: GraphLike) -> Iterator[graphs.independence.Independence[str]]:
-    named = directed(unselected(as_graph(graph))).sorted()
-    return (statement.named(named.nodes) for statement in graphs.separation.implied_independences(named))
+def implied_independences(
+    graph: GraphLike, relations: str = "all", *, cyclic: bool = False
+) -> Iterator[graphs.independence.Independence[str]]:
+    """The statements a ⊥ b | C among the observed nodes that hold in the whole model, by d-separation.
+
+    Parameters
+    ----------
+    graph
+        A literal, a path, a `Graph` or a networkx graph.
+    relations
+        `"all"`, which can be exponentially many; `"minimal"`, those whose C has no node to spare; or for
+        a DAG `"local"` or `"sorted"`, which condition on a node's parents.
+    cyclic
+        Allow feedback loops.
+
+    Returns
+    -------
+    iterator of (a, b, given)
+        Each is a tuple of names. They come lazily, with a polynomial wait for the next.
+
+    Raises
+    ------
+    InputError
+        As `model_of` does, and for relations that the graph does not have.
+
+    Examples
+    --------
+    >>> list(implied_independences("1->2->3->4, 2->4", "minimal"))[1]
+    Independence(a=('1',), b=('4',), given=('2',))
+    """
+    named = directed(unselected(as_graph(graph)), cyclic).sorted()
+    return (statement.named(named.nodes) for statement in graphs.separation.independences(named, relations))

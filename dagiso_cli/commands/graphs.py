@@ -22,7 +22,10 @@ class GraphReader(NamedTuple):
 
     def graph(self, source: str, hidden: Sequence[str] = ()) -> graphs.graph.Graph:
         """One graph as it is written, and with the nodes of `--hidden` marked."""
-        graph = readers.sources.read_source(source, *self)
+        return self.hiding(readers.sources.read_source(source, *self), hidden)
+
+    @staticmethod
+    def hiding(graph: graphs.graph.Graph, hidden: Sequence[str]) -> graphs.graph.Graph:
         if not hidden:
             return graph
         # Each word is one node's name, commas and all, or else a list of names.

@@ -2,77 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import click
 
-from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_options
+from dagiso_cli import graphs, models, reports
+from dagiso_cli.commands.graphs import (
+    GraphReader,
+    cyclic_option,
+    graph_argument,
+    hidden_option,
+    reading_options,
+)
 from dagiso_cli.commands.output import emit, format_option
 
-if TYPE_CHECKING:
-    from dagiso_cli.graphs.graph import Dag, Graph
-    from dagiso_cli.graphs.independence import Independence
-
-_GRAPH_FORMATS = ("dot", "dagitty", "d6")
+_GRAPH_FORMATS = ("dot", "dagitty", "lavaan", "d6")
 _DRAWINGS = ("svg", "tikz")
 _FORMATS_OF = {
     "--implied": ("text", "json", "latex"),
-    "--members": ("text", "json", *_GRAPH_FORMATS),
+    "--parametrization": ("text", "json", "latex"),
+    "--members": ("text", "json", "dot", "dagitty", "d6"),
     "--v-structures": ("text", "json", "latex"),
     "--cpdag": ("json", "dot", "dagitty", *_DRAWINGS),
 }
 
 
-@click.command(short_help="Describe a DAG's model, or convert or draw the graph.")
+@click.command(short_help="Describe a model, or convert or draw its graph.")
 @graph_argument("g")
 @click.option("--implied", is_flag=True, help="List the implied independences a ⊥ b | C, one to a line.")
 @click.option(
     "--relations",
-    type=click.Choice(["all", "local", "sorted"]),
-    help="Which of them --implied lists. all, the default, can be exponentially many; local and sorted"
-    " condition on a node's parents, and imply the rest.",
+    type=click.Choice(["all", "minimal", "local", "sorted"]),
+    help="Which of them --implied lists. all, the default, can be exponentially many; minimal has those whose"
+    " C has no node to spare; local and sorted, for DAGs, condition on a node's parents and imply the rest.",
 )
-@click.option("--members", is_flag=True, help="List every equivalent DAG.")
+@click.option("--parametrization", is_flag=True, help="Write each covariance by the trek rule.")
+@click.option("--members", is_flag=True, help="List the equivalent DAGs; of a PDAG, those with its arrows.")
 @click.option("--v-structures", is_flag=True, help="List every v-structure, one to a line.")
 @click.option("--cpdag", is_flag=True, help="Write or draw the CPDAG in place of the DAG.")
-@click.option("--from-id", is_flag=True, help="Read G as the id of a model of at most 16 nodes.")
+@click.option("--from-id", is_flag=True, help="Read G as the id of a DAG's model of at most 16 nodes.")
+@hidden_option
+@cyclic_option
 @format_option("latex", *_GRAPH_FORMATS, *_DRAWINGS)
 @reading_options
 def show(
     g: str,
     implied: bool,
     relations: str | None,
+    parametrization: bool,
     members: bool,
     v_structures: bool,
     cpdag: bool,
     from_id: bool,
+    hidden: tuple[str, ...],
+    cyclic: bool,
     output_format: str,
     reader: GraphReader,
 ) -> None:
-    """Give the CPDAG, v-structures, dimension, number of equivalent DAGs, number of symmetries and id of G.
+    """Give the dimension of G's model; for a DAG also its id, CPDAG, equivalent DAGs and symmetries.
 
     Two DAGs have the same id exactly when they are isomorphic. A list option prints its list alone, as a
-    stream that is never cut short. The formats dot, dagitty, d6, svg and tikz write the graph itself, and
-    only they accept hidden variables.
+    stream that is never cut short. The formats dot, dagitty, lavaan, d6, svg and tikz write the graph itself.
 
     \b
     Examples:
-      dagiso show '1->2->3->4, 2->4'
       dagiso show '1->2->3->4, 2->4' --members
       dagiso show '1->2->3->4, 2->4' --cpdag --format svg
+      dagiso show '1->2->3->4, 1->3, 2<->4' --parametrization
     """
-    view = _chosen_view((implied, members, v_structures, cpdag), output_format)
+    view = _chosen_view((implied, parametrization, members, v_structures, cpdag), output_format)
     if relations and not implied:
         raise click.UsageError("--relations needs --implied.")
-    from dagiso_cli.graphs.canonical import dag_from_id
-    from dagiso_cli.graphs.directed import directed
-
-    if view is None and output_format in (*_GRAPH_FORMATS, *_DRAWINGS):
-        emit([_written(dag_from_id(g) if from_id else directed(reader.graph(g)), output_format)])
+    graph = reader.hiding(graphs.canonical.dag_from_id(g), hidden) if from_id else reader.graph(g, hidden)
+    if view is None and output_format in _DRAWINGS:
+        # A picture shows no arrow that its author did not draw.
+        graphs.directed.extension(graph, cyclic)
+        emit([_written(graph, output_format)])
+    elif view is None and output_format in _GRAPH_FORMATS:
+        emit([_written(graphs.directed.directed(graph, cyclic), output_format)])
+    elif view is None:
+        emit(reports.models.summary_lines(models.model.Model(graph, cyclic), output_format))
     else:
-        dag = dag_from_id(g) if from_id else reader.dag(g)
-        emit(_lines(dag, view, relations, output_format))
+        graph = graphs.directed.directed(graphs.directed.unselected(graph), cyclic)
+        emit(_list(graph, view, relations or "all", output_format))
 
 
 def _chosen_view(flags: tuple[bool, ...], output_format: str) -> str | None:
@@ -85,41 +97,27 @@ def _chosen_view(flags: tuple[bool, ...], output_format: str) -> str | None:
     return views[0] if views else None
 
 
-def _lines(dag: Dag, view: str | None, relations: str | None, output_format: str) -> Iterable[str]:
-    from dagiso_cli.graphs.independence import local_relations, sorted_relations
-    from dagiso_cli.graphs.model_class import ModelClass
-    from dagiso_cli.graphs.separation import implied_independences
-    from dagiso_cli.reports import models, models_latex
-
-    latex = output_format == "latex"
+def _list(graph: graphs.graph.Graph, view: str, relations: str, output_format: str) -> Iterable[str]:
     if view == "--implied":
-        source: dict[str, Callable[[Dag], Iterable[Independence[int]]]] = {
-            "all": implied_independences,
-            "local": local_relations,
-            "sorted": sorted_relations,
-        }
-        statements = source[relations or "all"](dag)
-        if latex:
-            return models_latex.independences_latex(dag, statements)
-        return models.independence_lines(dag, statements, output_format)
+        graph = graph.sorted()
+        statements = graphs.separation.independences(graph, relations)
+        return reports.models.independence_lines(graph.nodes, statements, output_format)
+    if view == "--parametrization":
+        covariances = models.parametrization.trek_rule(graph)
+        return reports.parametrization.parametrization_lines(covariances, output_format)
+    dag = graphs.directed.as_dag(graph, view)
     if view == "--members":
-        return models.member_lines(dag, output_format)
+        return (_written(member, output_format) for member in graphs.members.members(dag))
     if view == "--v-structures":
-        return models_latex.v_structures_latex(dag) if latex else models.v_structure_lines(dag, output_format)
-    model = ModelClass(dag)
-    if view == "--cpdag":
-        return [_written(model.cpdag, output_format)]
-    if latex:
-        return models_latex.model_latex(model)
-    return [models.model_json(model)] if output_format == "json" else models.model_text(model)
+        return reports.models.v_structure_lines(dag.sorted(), output_format)
+    return [_written(graphs.cpdag.cpdag(dag), output_format)]
 
 
-def _written(graph: Graph, output_format: str) -> str:
-    if output_format in _DRAWINGS:
-        from dagiso_cli.reports.drawing.svg import svg_graph
-        from dagiso_cli.reports.drawing.tikz import tikz_graph
-
-        return (svg_graph if output_format == "svg" else tikz_graph)(graph).rstrip("\n")
-    from dagiso_cli.reports.graph_formats import graph_text
-
-    return graph_text(graph, output_format)
+def _written(graph: graphs.graph.Graph, output_format: str) -> str:
+    if output_format == "text":
+        return graphs.literal.arrow_literal(graph)
+    if output_format == "svg":
+        return reports.drawing.svg.svg_graph(graph).rstrip("\n")
+    if output_format == "tikz":
+        return reports.drawing.tikz.tikz_graph(graph).rstrip("\n")
+    return reports.graph_formats.graph_text(graph, output_format)

@@ -43,6 +43,22 @@ def dag_from_id(identifier: str) -> Dag:
 
     Decoding does not use BLISS, so `model_id(dag_from_id(old))` migrates an id from any build.
 
+    Parameters
+    ----------
+    identifier
+        An id, such as `model_id` gives.
+
+    Returns
+    -------
+    Dag
+
+    Raises
+    ------
+    InputError
+        If it is no id, or the digest of a larger model.
+
+    Examples
+    --------
     >>> dag_from_id("m1-3-24").edges
     (('1', '3'), ('2', '3'))
     """

@@ -1,61 +1,102 @@
-"""Counting the DAGs of a Markov equivalence class, by Wienöbst, Bannach and Liśkiewicz's clique picking."""
+"""Counting the DAGs of a Markov equivalence class, by Wienöbst, Bannach and Liśkiewicz's clique picking.
 
-import threading
+They count the orientations of a chordal graph as a sum over its maximal cliques K. The term of K is the
+number of orders of K that belong to no earlier clique, times the number Q(K) of ways to orient the rest
+once K comes first. Finding each Q afresh is quadratic, so we carry it along the clique tree.
+
+The flower of a tree edge K -> L with the separator S is the cliques that L reaches across larger separators
+that hold S. Less S, it is a chordal graph with its own count; let r(K -> L) be that count over its own Q(L).
+Then Q(K) is the product of r over the edges directed away from K, and Q(L) = Q(K) r(L -> K) / r(K -> L).
+"""
+
 from collections import Counter
-from itertools import chain, combinations, product
+from fractions import Fraction
+from functools import cache
 from math import factorial, prod
+from typing import TypeAlias
 
-from dagiso_cli.graphs.components import components
-from dagiso_cli.graphs.graph import Arc, Graph
+from dagiso_cli.graphs.graph import Dag, Graph
 
-_MAX_ON_OWN_STACK = 1000
-_VERTICES_PER_MEGABYTE = 250
-
-
-def class_size(graph: Graph) -> int:
-    """The number of DAGs with this CPDAG."""
-    parts = components(chain.from_iterable(graph.undirected_arcs), graph.undirected_arcs)
-    return prod(_around_hubs(*part) for part in parts)
+_Separator: TypeAlias = frozenset[int]
+_Ratio: TypeAlias = int | Fraction
+_Prefixes: TypeAlias = tuple[tuple[_Separator, int], ...]
+"""Nested separators, each with the number of its orders that start with no smaller one."""
 
 
-def _around_hubs(vertices: list[int], edges: list[Arc]) -> int:
-    """Clique picking is quadratic in the number of parts that hang on hubs, so count each part alone.
-
-    A hub is adjacent to every other vertex. Either the hubs come first, in any order, or exactly one
-    part has an arrow into a hub: arrows from two parts would make a v-structure.
-    """
-    degree = Counter(chain.from_iterable(edges))
-    hubs = {v for v in vertices if degree[v] == len(vertices) - 1}
-    if not hubs:
-        return _orientations(vertices, edges)
-    total = hubs_first = factorial(len(hubs))
-    alone_so_far = 1
-    rest = [v for v in vertices if v not in hubs]
-    for part, inside in components(rest, [edge for edge in edges if hubs.isdisjoint(edge)]):
-        alone = _orientations(part, inside)
-        joined = _orientations([*part, *hubs], [*inside, *combinations(hubs, 2), *product(part, hubs)])
-        total = total * alone + (joined - hubs_first * alone) * alone_so_far
-        alone_so_far *= alone
-    return total
+def class_size(dag: Dag, cpdag: Graph) -> int:
+    """The number of DAGs equivalent to one with this CPDAG."""
+    return _CliqueForest(dag, cpdag).orientations()
 
 
-def _orientations(vertices: list[int], edges: list[Arc]) -> int:
-    """The acyclic orientations without v-structures of a connected chordal graph."""
-    n = len(vertices)
-    if len(edges) < n:
-        return n  # A tree has one for each root.
-    from cliquepicking import mec_size
+class _CliqueForest:
+    """A clique tree of each undirected component, for which the DAG gives a perfect elimination order."""
 
-    place = {v: i for i, v in enumerate(vertices)}
-    arcs = [(place[u], place[v]) for a, b in edges for u, v in ((a, b), (b, a))]
-    if n <= _MAX_ON_OWN_STACK:
-        return int(mec_size(arcs))
-    from concurrent.futures import ThreadPoolExecutor
+    def __init__(self, dag: Dag, cpdag: Graph) -> None:
+        self._sizes: list[int] = []
+        self._edges: list[list[tuple[_Separator, int]]] = []
+        self._roots: list[int] = []
+        self._outward: list[tuple[_Separator, int]] = []
+        self._ratios: dict[tuple[_Separator, int], _Ratio] = {}
+        self._factorial = cache(factorial)
+        home: dict[int, int] = {}
+        linked = {v for pair in cpdag.undirected_arcs for v in pair}
+        for v in filter(linked.__contains__, dag.order):
+            earlier = frozenset(dag.parents[v]).difference(cpdag.parents[v])
+            # Every clique that holds one of `earlier` first was made before the one that holds them all.
+            clique = max(map(home.__getitem__, earlier), default=-1)
+            if earlier and len(earlier) == self._sizes[clique]:
+                self._sizes[clique] += 1
+                home[v] = clique
+                continue
+            home[v] = len(self._sizes)
+            self._sizes.append(len(earlier) + 1)
+            self._edges.append([(earlier, clique)] if earlier else [])
+            if earlier:
+                self._edges[clique].append((earlier, home[v]))
+                self._outward.append((earlier, home[v]))
+            else:
+                self._roots.append(home[v])
+        for edges in self._edges:
+            if len(edges) > 1:
+                edges.sort(key=lambda edge: -len(edge[0]))
 
-    # The library recurses along the clique tree, and a long one would overflow the stack and crash.
-    usual = threading.stack_size(2**20 * (n // _VERTICES_PER_MEGABYTE))
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            return int(thread.submit(mec_size, arcs).result())
-    finally:
-        threading.stack_size(usual)
+    def orientations(self) -> int:
+        # A flower's count needs the ratios of larger separators only.
+        for edge in sorted((e for edges in self._edges for e in edges), key=lambda edge: -len(edge[0])):
+            if edge not in self._ratios:
+                self._pick(*edge)
+        factors = Counter(map(self._ratios.__getitem__, self._outward))
+        factors.update(self._pick(frozenset(), root) for root in self._roots)
+        numerator = prod(factor.numerator**count for factor, count in factors.items())
+        return int(numerator // prod(factor.denominator**count for factor, count in factors.items()))
+
+    def _pick(self, base: _Separator, first: int) -> _Ratio:
+        """The count of the flower on `base` around a clique, over that clique's Q."""
+        total: _Ratio = 0
+        cliques: list[tuple[int, int, _Ratio, _Prefixes]] = [(first, -1, 1, ())]
+        for clique, parent, weight, prefixes in cliques:
+            total += weight * self._orders(self._sizes[clique], len(base), prefixes)
+            for separator, other in self._edges[clique]:
+                if len(separator) <= len(base):
+                    break
+                if other != parent and base < separator:
+                    step = _over(self._ratios[separator, clique], self._ratios[separator, other])
+                    inner = tuple([prefix for prefix in prefixes if prefix[0] < separator])
+                    inner += ((separator, self._orders(len(separator), len(base), inner)),)
+                    cliques.append((other, clique, weight * step, inner))
+        if base:
+            for clique, _, weight, _ in cliques:
+                self._ratios[base, clique] = _over(total, weight)
+        return total
+
+    def _orders(self, size: int, base: int, prefixes: _Prefixes) -> int:
+        """The orders of a clique, less the base, that start with none of the prefixes."""
+        count = self._factorial(size - base)
+        for separator, orders in prefixes:
+            count -= orders * self._factorial(size - len(separator))
+        return count
+
+
+def _over(a: _Ratio, b: _Ratio) -> _Ratio:
+    """Most quotients are whole, and integers are far faster than fractions."""
+    return a // b if not a % b else Fraction(a, b)

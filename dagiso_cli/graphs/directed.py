@@ -9,11 +9,20 @@ def directed(graph: Graph, cyclic: bool = False) -> Graph:
     """With undirected edges oriented, and a cycle refused unless `cyclic`. A plain DAG comes as a `Dag`."""
     if isinstance(graph, Dag):
         return graph
+    count = len(graph.undirected_arcs)
+    graph = extension(graph, cyclic)
+    if count:
+        note(
+            graph.placed(f"{count} undirected edge{'s' * (count > 1)} oriented to give one DAG of the model")
+        )
+    return graph if graph.has_hidden_variables or graph.selected or not graph.is_acyclic else Dag.of(graph)
+
+
+def extension(graph: Graph, cyclic: bool) -> Graph:
+    """One orientation of the undirected edges, if the graph denotes a model at all."""
     if not (graph.is_acyclic or cyclic):
         raise InputError(graph.placed(_cycle_message(graph)))
-    if graph.undirected_arcs:
-        graph = _oriented(graph)
-    return graph if graph.has_hidden_variables or graph.selected or not graph.is_acyclic else Dag.of(graph)
+    return _oriented(graph) if graph.undirected_arcs else graph
 
 
 def unselected(graph: Graph) -> Graph:
@@ -37,7 +46,7 @@ def as_dag(graph: Graph, purpose: str = "this") -> Dag:
         fault = f"node {graph.hidden[0]} is latent{_others(len(graph.hidden))}"
     else:
         fault = f"{' <-> '.join(graph.bidirected[0])} is a bidirected edge{_others(len(graph.bidirected))}"
-    raise InputError(graph.placed(f"{fault}, but {purpose} is only for DAGs with every variable observed"))
+    raise InputError(graph.placed(f"{fault}, but {purpose} is for DAGs without hidden variables"))
 
 
 def _others(count: int) -> str:
@@ -45,6 +54,7 @@ def _others(count: int) -> str:
 
 
 def _cycle_message(graph: Graph) -> str:
+    graph = graph.sorted()
     arcs = set(graph.arcs)
     for u, v in graph.arcs:
         if (v, u) in arcs:
@@ -75,8 +85,6 @@ def _oriented(graph: Graph) -> Graph:
         dag = graphs.extension.consistent_extension(named)
     except InputError as error:
         raise InputError(graph.placed(str(error))) from None
-    count = len(graph.undirected_arcs)
-    note(graph.placed(f"{count} undirected edge{'s' * (count > 1)} oriented to give one DAG of the model"))
     result = graph.replace(edges=dag.edges, undirected=())
     vars(result)["given"] = graph
     return result

@@ -25,6 +25,10 @@ def consistent_extension(graph: Graph) -> Dag:
     return Dag.from_arcs(graph.nodes, [*graph.arcs, *oriented])
 
 
+def is_extendable(nodes: Iterable[int], arcs: Iterable[Arc], undirected: Iterable[Arc]) -> bool:
+    return not _eliminate(nodes, arcs, undirected)[1]
+
+
 def _eliminate(
     nodes: Iterable[int], arcs: Iterable[Arc], undirected: Iterable[Arc]
 ) -> tuple[list[Arc], list[int]]:

@@ -19,11 +19,12 @@ class Independence(NamedTuple, Generic[Node]):
         return Independence(*(tuple([nodes[v] for v in part]) for part in self))
 
 
-def sorted_relations(dag: Dag) -> Iterator[Independence[int]]:
-    """j ⊥ i | pa(i) for each j before i in `dag.order` that is no parent: one per non-edge."""
-    for rank, i in enumerate(dag.order):
+def sorted_relations(dag: Dag, order: Sequence[int] | None = None) -> Iterator[Independence[int]]:
+    """j ⊥ i | pa(i) for each j before i in a topological order that is no parent: one per non-edge."""
+    order = order or dag.order
+    for rank, i in enumerate(order):
         parents = set(dag.parents[i])
-        for j in dag.order[:rank]:
+        for j in order[:rank]:
             if j not in parents:
                 yield Independence((j,), (i,), dag.parents[i])
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.extension import is_extendable
 from dagiso_cli.graphs.graph import Arc, Dag
 
 _Neighbours = dict[int, set[int]]
@@ -12,12 +13,15 @@ _Rooting = tuple[list[Arc], list[set[int]]]
 
 
 def members(dag: Dag) -> Iterator[Dag]:
-    """Every DAG that is equivalent to `dag`, itself included, once each and lazily.
+    """Every DAG that is equivalent to `dag`, once each and lazily.
+
+    If it orients a partly directed graph, only those that keep the given arrows.
 
     >>> len(list(members(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))))
     8
     """
     model = cpdag(dag)
+    kept = set(dag.given.in_order(dag.nodes).arcs).difference(model.arcs) if dag.given else set()
     adjacent: _Neighbours = {}
     for u, v in model.undirected_arcs:
         adjacent.setdefault(u, set()).add(v)
@@ -30,7 +34,8 @@ def members(dag: Dag) -> Iterator[Dag]:
     while True:
         if waiting:
             component = waiting.pop()
-            rootings = map(partial(_rooted, adjacent, component), sorted(component))
+            rootings: Iterator[_Rooting] = map(partial(_rooted, adjacent, component), sorted(component))
+            rootings = filter(partial(_keeps, adjacent, kept), rootings) if kept else rootings
             stack.append((component, rootings, len(waiting)))
         else:
             yield Dag.from_arcs(model.nodes, chain(model.arcs, *chosen))
@@ -63,6 +68,19 @@ def _rooted(adjacent: _Neighbours, component: set[int], source: int) -> _Rooting
     for tail, head in forced:
         direct(head, free[head] - adjacent[tail])
     return forced, _undirected_components(free)
+
+
+def _keeps(adjacent: _Neighbours, kept: set[Arc], rooting: _Rooting) -> bool:
+    """Whether some DAG below this choice has all the arcs `kept`, so that no branch is empty."""
+    forced, parts = rooting
+    if any((head, tail) in kept for tail, head in forced):
+        return False
+    for part in parts:
+        pairs = [(u, v) for u in part for v in adjacent[u] & part]
+        loose = [(u, v) for u, v in pairs if u < v and (u, v) not in kept and (v, u) not in kept]
+        if not is_extendable(part, kept.intersection(pairs), loose):
+            return False
+    return True
 
 
 def _undirected_components(free: _Neighbours) -> list[set[int]]:

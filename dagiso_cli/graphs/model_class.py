@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import dagiso_cli
+from dagiso_cli import graphs
 from dagiso_cli.graphs.canonical import model_id
-from dagiso_cli.graphs.class_size import class_size
 from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.graphs.directed import as_dag
 from dagiso_cli.graphs.graph import Dag, Graph
@@ -16,9 +16,21 @@ from dagiso_cli.graphs.labelling import as_digraph, count_symmetries
 
 @dataclass(frozen=True, init=False)
 class ModelClass:
-    """An isomorphism class of models, given by one of its DAGs. To compare classes, compare their `id`.
+    """An isomorphism class of DAG models. To compare classes, compare their `id`.
 
-    >>> model = ModelClass(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
+    Parameters
+    ----------
+    dag
+        One of its DAGs, as a literal, a path, a `Graph` or a networkx graph.
+
+    Raises
+    ------
+    InputError
+        For hidden variables or a cycle.
+
+    Examples
+    --------
+    >>> model = ModelClass("1->2->3->4, 2->4")
     >>> model.dimension, model.equivalent_dags, model.symmetries
     (8, 8, 2)
     """
@@ -27,6 +39,11 @@ class ModelClass:
 
     def __init__(self, dag: dagiso_cli.readers.sources.GraphLike) -> None:
         vars(self)["dag"] = as_dag(dagiso_cli.readers.sources.as_graph(dag), "ModelClass")
+
+    @property
+    def graph(self) -> Dag:
+        """The representative, under the name that classes of mixed graphs use too."""
+        return self.dag
 
     @cached_property
     def cpdag(self) -> Graph:
@@ -46,7 +63,7 @@ class ModelClass:
     @cached_property
     def equivalent_dags(self) -> int:
         """The number of DAGs with the same model and labels, this one included."""
-        return class_size(self.cpdag)
+        return graphs.class_size.class_size(self.dag, self.cpdag)
 
     @cached_property
     def symmetries(self) -> int:

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 
+from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.directed import as_dag
 from dagiso_cli.graphs.graph import Graph, reachable
-from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.independence import Independence, local_relations, sorted_relations
 
 
 def d_connected(graph: Graph, sources: Iterable[int], given: Collection[int]) -> set[int]:
@@ -40,6 +42,16 @@ def separator(graph: Graph, a: int, b: int, required: Set[int], allowed: Set[int
             return None
         wall = (wall & met) | required
     return wall
+
+
+def independences(graph: Graph, relations: str) -> Iterator[Independence[int]]:
+    """The list that `--relations` names."""
+    if relations in ("all", "minimal"):
+        return implied_independences(graph, minimal=relations == "minimal")
+    if relations not in ("local", "sorted"):
+        raise InputError(f"unknown relations {relations!r}; choose all, minimal, local or sorted")
+    dag = as_dag(graph, f"--relations {relations}, unlike minimal,")
+    return local_relations(dag) if relations == "local" else sorted_relations(dag)
 
 
 def implied_independences(graph: Graph, minimal: bool = False) -> Iterator[Independence[int]]:

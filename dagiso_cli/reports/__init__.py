@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         minors,
         models,
         models_latex,
+        parametrization,
         polynomials,
         progress,
         systems,

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from dagiso_cli.graphs.independence import Independence
@@ -95,6 +95,16 @@ def independence_latex(nodes: Sequence[str], statement: Independence[int]) -> st
     """The statement for math mode."""
     a, b, given = (", ".join(node_latex(nodes[v]) for v in part) for part in statement)
     return rf"{a} \perp\!\!\!\perp {b}" + (rf" \mid {given}" if given else "")
+
+
+def formulas(listed: Iterable[str]) -> Iterator[str]:
+    """Running text with a formula on each line, which can break across pages. A formula may hold commas."""
+    last = None
+    for formula in listed:
+        if last is not None:
+            yield f"${last}$;"
+        last = formula
+    yield "None." if last is None else f"${last}$."
 
 
 def _is_symbol(name: str) -> bool:

@@ -1,94 +1,160 @@
-"""One model: its summary, and the lists of its independences, members and v-structures."""
+"""One model: its summary, and the lists of its independences and v-structures."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
 
-from dagiso_cli.graphs.canonical import PREFIX, id_prefix
-from dagiso_cli.graphs.graph import Dag
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from dagiso_cli import graphs, lazy, models, reports
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.independence import Independence
-from dagiso_cli.graphs.literal import arrow_literal
-from dagiso_cli.graphs.members import members
-from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.graphs.v_structures import v_structure_counts, v_structures
-from dagiso_cli.reports.graph_formats import graph_text
 from dagiso_cli.reports.text import independence_text, json_line, node_text
 
 MAX_LISTED_V_STRUCTURES = 1_000_000
 """Past this the summary only counts them: a node with 100,000 parents can be the centre of 5 billion."""
+_LATEX_MARKS = {"->": r"\to", "<-": r"\gets", "--": r"\mathrel{-}", "<->": r"\leftrightarrow"}
 
 
-def model_text(model: ModelClass) -> Iterator[str]:
-    dag, graph = model.dag, model.cpdag
-    names, count = list(map(node_text, dag.nodes)), sum(v_structure_counts(dag))
-    yield f"id: {model.id}"
-    if id_prefix() != PREFIX:
-        yield f"  (not comparable with {PREFIX} ids, which need igraph 1.0.0)"
-    yield f"nodes: {len(dag.nodes)}"
-    yield f"edges: {len(dag.arcs)}"
-    yield f"dimension: {model.dimension}"
-    yield f"equivalent DAGs: {decimal(model.equivalent_dags)}"
-    yield f"symmetries: {decimal(model.symmetries)}"
-    yield f"CPDAG: {len(graph.arcs)} directed, {len(graph.undirected_arcs)} undirected"
-    yield from (f"  {names[u]} -> {names[v]}" for u, v in graph.arcs)
-    yield from (f"  {names[u]} -- {names[v]}" for u, v in graph.undirected_arcs)
-    yield from (f"  {name}" for v, name in enumerate(names) if not (dag.parents[v] or dag.children[v]))
-    if count > MAX_LISTED_V_STRUCTURES:
-        yield f"v-structures: {count} (too many to list here; --v-structures lists them all)"
-    else:
-        yield f"v-structures: {count}"
-        yield from ("  " + line for line in v_structure_lines(dag, "text"))
+class _Fact(NamedTuple):
+    """A line of a summary, and the paths listed under it: positions, with a mark between each two."""
+
+    label: str
+    value: object
+    paths: Iterable[Sequence[int | str]] | None = None
 
 
-def model_json(model: ModelClass) -> str:
-    dag, names = model.dag, model.dag.nodes
-    count = sum(v_structure_counts(dag))
-    triples = ((names[a], names[c], names[b]) for a, c, b in v_structures(dag))
-    return json_line(
-        {
-            "nodes": names,
-            "edges": dag.edges,
-            "cpdag": {
-                "directed": [(names[u], names[v]) for u, v in model.cpdag.arcs],
-                "undirected": [(names[u], names[v]) for u, v in model.cpdag.undirected_arcs],
-            },
-            "v_structure_count": count,
-            "v_structures": list(triples) if count <= MAX_LISTED_V_STRUCTURES else None,
-            "id": model.id,
-            "dimension": model.dimension,
-            "equivalent_dags": decimal(model.equivalent_dags),
-            "symmetries": decimal(model.symmetries),
-        }
-    )
+def summary_lines(model: models.model.Model, output_format: str) -> Iterable[str]:
+    if output_format == "json":
+        return [json_line(_dag_record(model.dag) if model.dag else _record(model))]
+    facts = _dag_facts(model.dag) if model.dag else _facts(model)
+    return (_latex if output_format == "latex" else _text)(model.graph.nodes, facts)
 
 
 def independence_lines(
-    dag: Dag, statements: Iterable[Independence[int]], output_format: str
+    nodes: Sequence[str], statements: Iterable[Independence[int]], output_format: str
 ) -> Iterator[str]:
-    for statement in statements:
-        if output_format == "json":
-            yield json_line({key: [dag.nodes[v] for v in part] for key, part in statement._asdict().items()})
-        else:
-            yield independence_text(dag.nodes, statement)
-
-
-def member_lines(dag: Dag, output_format: str) -> Iterator[str]:
-    for member in members(dag):
-        yield arrow_literal(member) if output_format == "text" else graph_text(member, output_format)
+    if output_format == "latex":
+        return reports.latex.formulas(reports.latex.independence_latex(nodes, s) for s in statements)
+    if output_format == "json":
+        return (json_line(statement.named(nodes)._asdict()) for statement in statements)
+    return (independence_text(nodes, statement) for statement in statements)
 
 
 def v_structure_lines(dag: Dag, output_format: str) -> Iterator[str]:
+    names = dag.nodes
     if output_format == "json":
-        names = dag.nodes
-        return (
-            json_line({"parents": [names[a], names[b]], "centre": names[c]}) for a, c, b in v_structures(dag)
-        )
-    shown = list(map(node_text, dag.nodes))
-    return (f"{shown[a]} -> {shown[c]} <- {shown[b]}" for a, c, b in v_structures(dag))
+        triples = v_structures(dag)
+        return (json_line({"parents": [names[a], names[b]], "centre": names[c]}) for a, c, b in triples)
+    return (_paths_latex if output_format == "latex" else _paths_text)(names, _colliders(dag))
 
 
 def decimal(number: int) -> str:
-    if number.bit_length() <= 2000:
-        return str(number)
     # Python's own conversion is quadratic, and so refuses long numbers.
-    from flint import fmpz
+    return str(number if number.bit_length() <= 2000 else lazy.flint.fmpz(number))
 
-    return str(fmpz(number))
+
+def _dag_facts(dag: Dag) -> Iterator[_Fact]:
+    model, count = graphs.model_class.ModelClass(dag), sum(v_structure_counts(dag))
+    prefix = graphs.canonical.PREFIX
+    foreign = graphs.canonical.id_prefix() != prefix
+    yield _Fact("id", model.id + f" (not comparable with {prefix} ids, which need igraph 1.0.0)" * foreign)
+    yield _Fact("nodes", len(dag.nodes))
+    yield _Fact("edges", len(dag.arcs))
+    yield _Fact("dimension", model.dimension)
+    yield _Fact("equivalent DAGs", decimal(model.equivalent_dags))
+    yield _Fact("symmetries", decimal(model.symmetries))
+    sizes = f"{len(model.cpdag.arcs)} directed, {len(model.cpdag.undirected_arcs)} undirected"
+    yield _Fact("CPDAG", sizes, _edges(model.cpdag))
+    if count > MAX_LISTED_V_STRUCTURES:
+        yield _Fact("v-structures", f"{count} (too many to list here; --v-structures lists them all)")
+    else:
+        yield _Fact("v-structures", count, _colliders(dag))
+
+
+def _dag_record(dag: Dag) -> dict[str, object]:
+    model, count, names = graphs.model_class.ModelClass(dag), sum(v_structure_counts(dag)), dag.nodes
+    triples = ((names[a], names[c], names[b]) for a, c, b in v_structures(dag))
+    return {
+        "nodes": names,
+        "edges": dag.edges,
+        "cpdag": {"directed": model.cpdag.edges, "undirected": model.cpdag.undirected},
+        "v_structure_count": count,
+        "v_structures": list(triples) if count <= MAX_LISTED_V_STRUCTURES else None,
+        "id": model.id,
+        "dimension": model.dimension,
+        "equivalent_dags": decimal(model.equivalent_dags),
+        "symmetries": decimal(model.symmetries),
+    }
+
+
+def _facts(model: models.model.Model) -> Iterator[_Fact]:
+    graph, n = model.graph, len(model.nodes)
+    chance = " (from random points)" * (not model.dimension_proved)
+    yield _Fact("observed nodes", n)
+    yield _Fact("hidden nodes", len(graph.hidden), [(v,) for v in range(n, len(graph.nodes))])
+    yield _Fact("parameters", _parameters(graph))
+    yield _Fact("dimension", f"{model.dimension}{chance}")
+    yield _Fact("codimension", n * (n + 1) // 2 - model.dimension)
+    yield _Fact(
+        "edges", f"{len(graph.arcs)} directed, {len(graph.bidirected_arcs)} bidirected", _edges(graph)
+    )
+
+
+def _record(model: models.model.Model) -> dict[str, object]:
+    graph, n = model.graph, len(model.nodes)
+    return {key: getattr(graph, key) for key in ("nodes", "edges", "bidirected", "hidden")} | {
+        "dimension": model.dimension,
+        "proved": model.dimension_proved,
+        "codimension": n * (n + 1) // 2 - model.dimension,
+        "parameters": _parameters(graph),
+    }
+
+
+def _parameters(graph: Graph) -> int:
+    """With the scale of each hidden node fixed."""
+    return len(graph.observed) + len(graph.arcs) + len(graph.bidirected_arcs)
+
+
+def _edges(graph: Graph) -> Iterator[Sequence[int | str]]:
+    linked = set[int]()
+    for mark, pairs in ("->", graph.arcs), ("<->", graph.bidirected_arcs), ("--", graph.undirected_arcs):
+        linked.update(*pairs)
+        yield from ((u, mark, v) for u, v in pairs)
+    yield from ((v,) for v in range(len(graph.nodes)) if v not in linked)
+
+
+def _colliders(dag: Dag) -> Iterator[Sequence[int | str]]:
+    return ((a, "->", c, "<-", b) for a, c, b in v_structures(dag))
+
+
+def _text(nodes: Sequence[str], facts: Iterable[_Fact]) -> Iterator[str]:
+    for label, value, paths in facts:
+        yield f"{label}: {value}"
+        if paths:
+            yield from ("  " + line for line in _paths_text(nodes, paths))
+
+
+def _latex(nodes: Sequence[str], facts: Iterable[_Fact]) -> Iterator[str]:
+    yield r"\begin{description}"
+    for label, value, paths in facts:
+        item = rf"\item[{label[0].upper()}{label[1:]}]"
+        if paths is None:
+            shown = reports.latex.latex_text(str(value))
+            yield rf"{item} \texttt{{{shown}}}" if label == "id" else f"{item} {shown}"
+        else:
+            yield item
+            yield from _paths_latex(nodes, paths)
+    yield r"\end{description}"
+
+
+def _paths_text(nodes: Sequence[str], paths: Iterable[Sequence[int | str]]) -> Iterator[str]:
+    words: dict[int | str, str] = dict(enumerate(map(node_text, nodes)))
+    words.update({mark: mark for mark in _LATEX_MARKS})
+    return (" ".join(map(words.__getitem__, path)) for path in paths)
+
+
+def _paths_latex(nodes: Sequence[str], paths: Iterable[Sequence[int | str]]) -> Iterator[str]:
+    words: dict[int | str, str] = dict(enumerate(map(reports.latex.node_latex, nodes)))
+    words.update(_LATEX_MARKS.items())
+    return reports.latex.formulas(" ".join(map(words.__getitem__, path)) for path in paths)

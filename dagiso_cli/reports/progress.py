@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from dagiso_cli import lazy
 from dagiso_cli.reports.text import printable
 
 _QUIET_SECONDS = 0.5  # A quick run shows nothing, and does not pay for importing rich.
@@ -33,10 +34,13 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 
 @contextmanager
 def _spinner() -> Iterator[Callable[[str], None]]:
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    rich = lazy.rich_progress
+    columns = (
+        rich.SpinnerColumn(),
+        rich.TextColumn("{task.description}", markup=False),
+        rich.TimeElapsedColumn(),
+    )
+    console = lazy.rich_console.Console(stderr=True)
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda text: bar.update(task, description=text)

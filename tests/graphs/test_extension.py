@@ -6,10 +6,11 @@ from itertools import combinations, product
 import pytest
 from zoo import random_dag
 
+from dagiso_cli import members
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.graphs.extension import consistent_extension
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Dag, Graph
 
 
 def v_structures(arcs, undirected=()):
@@ -30,12 +31,14 @@ def extensions(n, arcs, undirected):
 
 
 def check(n, arcs, undirected):
-    directed = Dag.from_arcs(n, arcs)
+    graph = Graph.from_arcs(n, arcs, undirected=undirected)
     if expected := list(extensions(n, arcs, undirected)):
-        assert consistent_extension(directed, undirected) in expected
+        assert consistent_extension(graph) in expected
+        if undirected:
+            assert sorted(dag.arcs for dag in members(graph)) == sorted(dag.arcs for dag in expected)
     else:
         with pytest.raises(InputError, match="no DAG fits"):
-            consistent_extension(directed, undirected)
+            consistent_extension(graph)
 
 
 def test_every_partly_directed_graph_on_four_nodes():
@@ -57,11 +60,11 @@ def test_a_cpdag_extends_to_a_member_of_its_class():
     rng = random.Random(2)
     for n in range(2, 60):
         pattern = cpdag(random_dag(rng, n, rng.randint(1, 2 * n)))
-        assert cpdag(consistent_extension(Dag.from_arcs(n, pattern.directed), pattern.undirected)) == pattern
+        assert cpdag(consistent_extension(pattern)) == pattern
 
 
 def test_the_reason_leaves_out_what_is_not_to_blame():
     # Ancestors of the square are stuck behind it, but have no part in the fault.
     arcs = [(v, v + 1) for v in range(4, 200)] + [(200, v) for v in range(4)]
     with pytest.raises(InputError, match="without a chord in 1 -- 2, 1 -- 4, 2 -- 3, 3 -- 4, so"):
-        consistent_extension(Dag.from_arcs(201, arcs), [(0, 1), (1, 2), (2, 3), (0, 3)])
+        consistent_extension(Graph.from_arcs(201, arcs, undirected=[(0, 1), (1, 2), (2, 3), (0, 3)]))

@@ -26,7 +26,7 @@ def test_any_edges_give_what_networkx_has_or_a_real_cycle(edges):
         return
     dag = Dag(edges, NAMES)
     assert set(dag.edges) == set(edges) and dag.dimension == 6 + len(set(edges))
-    assert [NAMES[v] for v in dag.order] == list(nx.lexicographical_topological_sort(graph, NAMES.index))
+    assert [NAMES[v] for v in dag.order] == list(nx.lexicographical_topological_sort(graph))
     for v, name in enumerate(NAMES):
         assert {NAMES[u] for u in reachable(dag.parents, [v])} == nx.ancestors(graph, name) | {name}
         assert {NAMES[u] for u in dag.children[v]} == set(graph[name])
@@ -40,7 +40,8 @@ def test_any_edges_give_what_networkx_has_or_a_real_cycle(edges):
         ([[("a", "b")], ["a"]], "node b is in an edge but not among the nodes"),
         ([[], ["a", "b", "b"]], "node b is declared twice"),
         ([[("a", "")]], "non-empty string"),
-        ([[(1, 2)]], "non-empty string, not 1"),
+        ([[(1.5, 2)]], "or an integer, not 1.5"),
+        (["a->b"], "read_graph reads a literal"),
     ],
 )
 def test_malformed_graphs(arguments, message):
@@ -48,7 +49,7 @@ def test_malformed_graphs(arguments, message):
         Dag(*arguments)
 
 
-@pytest.mark.parametrize("graph", [nx.path_graph(2), "a->b", nx.DiGraph([(1, "1")])])
+@pytest.mark.parametrize("graph", [nx.path_graph(2), 3, nx.DiGraph([(1, "1")])])
 def test_what_is_no_dag_is_refused(graph):
     with pytest.raises(InputError):
         Dag.from_networkx(graph)

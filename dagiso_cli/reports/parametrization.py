@@ -1,0 +1,75 @@
+"""The trek rule as text, JSON and LaTeX."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+
+from dagiso_cli import reports
+from dagiso_cli.graphs.graph import Edge
+from dagiso_cli.models.parametrization import Covariance, Term
+from dagiso_cli.reports.text import json_line, node_text
+
+_TERMS_PER_PARAGRAPH = 200  # TeX holds a whole paragraph in a memory of fixed size.
+
+
+def parametrization_lines(covariances: Iterable[Covariance], output_format: str) -> Iterator[str]:
+    for covariance in covariances:
+        if output_format == "latex":
+            yield from (_latex(covariance), "")
+        elif output_format == "text":
+            yield f"{_text_symbol('σ', covariance[:2])} = {formula(covariance)}"
+        else:
+            yield json_line(
+                {
+                    "a": covariance.a,
+                    "b": covariance.b,
+                    "formula": formula(covariance),
+                    "terms": [term._asdict() for term in covariance.terms],
+                    "denominators": [[term._asdict() for term in sum_] for sum_ in covariance.denominators],
+                }
+            )
+
+
+def formula(covariance: Covariance) -> str:
+    """`λ[a,b]*ω[a,a]`, where λ[a,b] belongs to the edge a -> b."""
+    top, *below = (
+        " ".join(_terms(terms, _text_symbol, "*", "^{}"))
+        for terms in (covariance.terms, *covariance.denominators)
+    )
+    return f"({top})" + "".join(f"/({sum_})" for sum_ in below) if below and covariance.terms else top
+
+
+def _latex(covariance: Covariance) -> str:
+    def written(terms: Sequence[Term]) -> str:
+        parts = _terms(terms, _latex_symbol, " ", "^{{{}}}")
+        runs = (parts[k : k + _TERMS_PER_PARAGRAPH] for k in range(0, len(parts), _TERMS_PER_PARAGRAPH))
+        return "$\n\n${} ".join(map(" ".join, runs))
+
+    top = written(covariance.terms)
+    if covariance.terms and covariance.denominators:
+        top = f"({top})" + "".join(f" ({written(sum_)})^{{-1}}" for sum_ in covariance.denominators)
+    return f"${_latex_symbol('σ', covariance[:2])} = {top}$"
+
+
+def _terms(terms: Sequence[Term], symbol: Callable[[str, Edge], str], times: str, power: str) -> list[str]:
+    """Each term with its sign, which the first has only if it is negative."""
+    parts = []
+    for coefficient, edges, error in terms:
+        factors = [str(abs(coefficient))] if abs(coefficient) != 1 or not (edges or error) else []
+        for edge, copies in groupby(edges):
+            exponent = len(list(copies))
+            factors.append(symbol("λ", edge) + (power.format(exponent) if exponent > 1 else ""))
+        factors += [symbol("ω", error)] if error else []
+        parts.append(("- " if coefficient < 0 else "+ ") + times.join(factors))
+    return [parts[0].removeprefix("+ "), *parts[1:]] if parts else ["0"]
+
+
+@cache
+def _text_symbol(letter: str, pair: Edge) -> str:
+    return f"{letter}[{node_text(pair[0])},{node_text(pair[1])}]"
+
+
+@cache
+def _latex_symbol(letter: str, pair: Edge) -> str:
+    command = {"σ": r"\sigma", "λ": r"\lambda", "ω": r"\omega"}[letter]
+    return f"{command}_{{{','.join(map(reports.latex.node_latex, pair))}}}"
