@@ -48,23 +48,32 @@ if TYPE_CHECKING:
     from dagiso_cli.readers.data.samples import read_data as read_data
 else:
     _NAMES = {
-        "algebra.budget": "Budget",
-        "algebra.decomposition": "primary_decomposition",
-        "algebra.ideal": "Ideal",
-        "algebra.relations": "relations_ideal",
-        "algebra.vanishing": "vanishing_ideal",
-        "api.classes": "classify count_dag_classes count_tree_classes dag_classes tree_classes",
-        "api.graphs": "graph_text implied_independences members model_id model_of parametrization read_graph read_latent_graph",
-        "errors": "DagisoError DagisoWarning EngineError InputError",
-        "fitting.likelihood": "Fit fit",
-        "graphs.canonical": "dag_from_id",
-        "graphs.graph": "Dag Graph LatentDag",
-        "graphs.model_class": "ModelClass",
-        "isomorphism.isodag": "isodag",
-        "isomorphism.verdict": "Verdict compare",
-        "readers.data.samples": "read_data",
+        "algebra.budget": ["Budget"],
+        "algebra.decomposition": ["primary_decomposition"],
+        "algebra.ideal": ["Ideal"],
+        "algebra.relations": ["relations_ideal"],
+        "algebra.vanishing": ["vanishing_ideal"],
+        "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
+        "api.graphs": [
+            "graph_text",
+            "implied_independences",
+            "members",
+            "model_id",
+            "model_of",
+            "parametrization",
+            "read_graph",
+            "read_latent_graph",
+        ],
+        "errors": ["DagisoError", "DagisoWarning", "EngineError", "InputError"],
+        "fitting.likelihood": ["Fit", "fit"],
+        "graphs.canonical": ["dag_from_id"],
+        "graphs.graph": ["Dag", "Graph", "LatentDag"],
+        "graphs.model_class": ["ModelClass"],
+        "isomorphism.isodag": ["isodag"],
+        "isomorphism.verdict": ["Verdict", "compare"],
+        "readers.data.samples": ["read_data"],
     }
-    _PATHS = {name: f"{__name__}.{at}:{name}" for at, names in _NAMES.items() for name in names.split()}
+    _PATHS = {name: f"{__name__}.{at}:{name}" for at, names in _NAMES.items() for name in names}
     __all__ = sorted(_PATHS)
     __getattr__ = attributes(globals(), _PATHS)
 

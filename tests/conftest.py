@@ -1,3 +1,4 @@
+import io
 import os
 import subprocess
 import sys
@@ -5,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from dagiso_cli.commands import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -27,5 +30,18 @@ def dagiso():
         return subprocess.run(
             command, input=input, capture_output=True, encoding="utf-8", timeout=timeout, **options
         )
+
+    return run
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """As `dagiso`, but in this process, which is a hundred times quicker."""
+
+    def run(*arguments, input=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(input.encode()), encoding="utf-8"))
+        capsys.readouterr()
+        status = main.run(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
 
     return run

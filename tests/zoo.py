@@ -4,7 +4,7 @@ from functools import cache
 from itertools import combinations, product
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Dag, Graph
 
 
 def numbered(n, *edges):
@@ -40,6 +40,15 @@ def random_dag(rng, n, edges):
         u, v = sorted(rng.sample(range(n), 2))
         arcs.add((order[u], order[v]))
     return Dag.from_arcs(n, arcs)
+
+
+def random_graph(rng, n, edges, bidirected=0, hidden=0, cyclic=False):
+    """A random DAG with marks added, and with `cyclic` some arrows turned or doubled."""
+    arcs = list(random_dag(rng, n, edges).arcs)
+    if cyclic:
+        arcs = [arc[:: rng.choice([1, 1, -1])] for arc in arcs + arcs[:1]]
+    pairs = rng.sample(list(combinations(range(n), 2)), bidirected)
+    return Graph.from_arcs(n, arcs, pairs, hidden=rng.sample(range(n), hidden))
 
 
 def random_polytree(rng, n):

@@ -10,6 +10,7 @@ Then Q(K) is the product of r over the edges directed away from K, and Q(L) = Q(
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from math import factorial, prod
@@ -25,13 +26,26 @@ _Prefixes: TypeAlias = tuple[tuple[_Separator, int], ...]
 
 def class_size(dag: Dag, cpdag: Graph) -> int:
     """The number of DAGs equivalent to one with this CPDAG."""
-    return _CliqueForest(dag, cpdag).orientations()
+    # The DAG orients each undirected component from one source, in a perfect elimination order.
+    undirected = set(cpdag.undirected_arcs)
+    earlier: dict[int, list[int]] = {v: [] for pair in undirected for v in pair}
+    for u, v in dag.arcs:
+        if (u, v) in undirected or (v, u) in undirected:
+            earlier[v].append(u)
+    source: dict[int, int] = {}
+    for v in filter(earlier.__contains__, dag.order):
+        source[v] = source[earlier[v][0]] if earlier[v] else v
+    no_trees = {source[v] for v in source if len(earlier[v]) > 1}
+    # A tree has one orientation for each root.
+    trees = Counter(Counter(s for s in source.values() if s not in no_trees).values())
+    rest = _CliqueForest((v, frozenset(earlier[v])) for v in source if source[v] in no_trees)
+    return prod(int(size**count) for size, count in trees.items()) * rest.orientations()
 
 
 class _CliqueForest:
-    """A clique tree of each undirected component, for which the DAG gives a perfect elimination order."""
+    """A clique tree of each component of a chordal graph, given by each node's earlier neighbours."""
 
-    def __init__(self, dag: Dag, cpdag: Graph) -> None:
+    def __init__(self, neighbours: Iterable[tuple[int, _Separator]]) -> None:
         self._sizes: list[int] = []
         self._edges: list[list[tuple[_Separator, int]]] = []
         self._roots: list[int] = []
@@ -39,10 +53,8 @@ class _CliqueForest:
         self._ratios: dict[tuple[_Separator, int], _Ratio] = {}
         self._factorial = cache(factorial)
         home: dict[int, int] = {}
-        linked = {v for pair in cpdag.undirected_arcs for v in pair}
-        for v in filter(linked.__contains__, dag.order):
-            earlier = frozenset(dag.parents[v]).difference(cpdag.parents[v])
-            # Every clique that holds one of `earlier` first was made before the one that holds them all.
+        for v, earlier in neighbours:
+            # The last of them joined a clique that holds them all.
             clique = max(map(home.__getitem__, earlier), default=-1)
             if earlier and len(earlier) == self._sizes[clique]:
                 self._sizes[clique] += 1

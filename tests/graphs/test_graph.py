@@ -1,15 +1,18 @@
 import pickle
 from dataclasses import FrozenInstanceError
 from itertools import pairwise
+from random import Random
 
 import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from zoo import EXAMPLE_2, chain
+from zoo import EXAMPLE_2, chain, random_graph
 
+from dagiso_cli import read_graph
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag, reachable
+from dagiso_cli.graphs.graph import Dag, Graph, reachable
+from dagiso_cli.graphs.literal import arrow_literal
 
 NAMES = "fbdaec"
 
@@ -65,3 +68,36 @@ def test_it_is_a_frozen_value():
     assert {copy, Dag(reversed(EXAMPLE_2.edges), "1234")} == {EXAMPLE_2} and copy.order == EXAMPLE_2.order
     with pytest.raises(FrozenInstanceError):
         copy.nodes = ()
+
+
+def test_graphs_compare_by_their_nodes_and_edges():
+    verma = Graph([(1, 2), (2, 3), (3, 4), (1, 3)], bidirected=[(2, 4)])
+    assert {verma, read_graph("4<->2, 3<-1, 4<-3<-2<-1"), verma.in_order("4231"), eval(repr(verma))} == {
+        verma
+    }
+    others = [
+        verma.replace(bidirected=()),
+        verma.replace(bidirected=(), undirected=[(2, 4)]),
+        verma.replace(hidden=[1]),
+        verma.replace(selected=[1]),
+        verma.replace(nodes="12345"),
+        verma.replace(edges=[(2, 1), (2, 3), (3, 4), (1, 3)]),
+    ]
+    assert len({verma, *others}) == 7
+    assert all(Graph.from_networkx(graph.to_networkx()) == graph for graph in [verma, *others])
+
+
+def test_numbered_names_go_in_numerical_order_unless_one_is_declared():
+    assert Dag([(1, 3), (10, 3), (2, 3)]).nodes == ("1", "2", "3", "10")
+    assert Dag([("x3", "y"), ("h", "x1")]).nodes == ("x1", "y", "h", "x3")
+    assert Dag([(1, 3), (2, 3)], [3, 1, 2]).nodes == ("3", "1", "2")
+
+
+def test_a_literal_reads_back_as_its_graph():
+    rng = Random(0)
+    for k in range(200):
+        n = rng.randint(1, 6)
+        graph = random_graph(
+            rng, n, rng.randint(0, 6), rng.randrange(n), rng.randrange(n) * (k % 2), k % 3 == 0
+        )
+        assert read_graph(arrow_literal(graph), cyclic=True) == graph
