@@ -2,8 +2,10 @@
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 
+# The libraries are those that the Graphviz in pygraphviz's wheel expects of the system.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends macaulay2 python3-venv \
+        libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 dagiso
 

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import FrozenInstanceError
 from functools import cached_property
-from heapq import heappop, heappush
 from itertools import chain
 from typing import Any, NoReturn, Self, TypeAlias
 
 import dagiso_cli
 from dagiso_cli import lazy
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.names import Name, by_name, in_numerical_order, node_name
+from dagiso_cli.graphs.names import Name, Positions, by_name, in_numerical_order, name_key, node_name
+from dagiso_cli.graphs.topological import cycle_text, sorted_topologically
 
 Edge: TypeAlias = tuple[str, str]
 Arc: TypeAlias = tuple[int, int]
@@ -87,23 +87,27 @@ class Graph:
         source: str = "",
         markers: Iterable[Edge] = (),
     ) -> None:
-        kinds = [_pairs(edges), _pairs(bidirected), _pairs(undirected)]
         ordered = nodes is not None if ordered is None else ordered
-        names = _names(dict.fromkeys(chain.from_iterable(chain(*kinds))) if nodes is None else nodes)
-        names = names if ordered else in_numerical_order(names)
-        position = dict(zip(names, range(len(names))))
-        if len(position) < len(names):
-            raise InputError(f"node {Counter(names).most_common(1)[0][0]} is declared twice")
         try:
-            arcs = [[(position[a], position[b]) for a, b in pairs] for pairs in kinds]
+            kinds = list(edges), list(bidirected), list(undirected)
+            mentioned = dict.fromkeys(chain.from_iterable(chain(*kinds))) if nodes is None else nodes
+            names = [name if type(name) is str and name else node_name(name) for name in mentioned]
+            names = list(dict.fromkeys(names)) if nodes is None else names
+            names = names if ordered else in_numerical_order(names)
+            position = Positions(zip(names, range(len(names))))
+            arcs, both, neither = [
+                [(position[a], position[b]) for a, b in pairs] if pairs else [] for pairs in kinds
+            ]
         except KeyError as error:
             raise InputError(f"node {error.args[0]} is in an edge but not among the nodes") from None
-        try:
-            marked = [[position[name] for name in _names(some)] for some in (hidden, selected)]
-        except KeyError as error:
-            raise InputError(f"{error.args[0]} is not a node of the graph") from None
+        except InputError:
+            raise
+        except (TypeError, ValueError):
+            raise InputError("edges must be pairs of names; read_graph reads a literal or a file") from None
+        if len(position) < len(names):
+            raise InputError(f"node {Counter(names).most_common(1)[0][0]} is declared twice")
         vars(self).update(ordered=ordered, named=named, source=source, markers=tuple(markers))
-        self._build(tuple(names), arcs[0], arcs[1], arcs[2], marked[0], marked[1])
+        self._build(tuple(names), arcs, both, neither, position.of(hidden), position.of(selected))
 
     @classmethod
     def from_arcs(
@@ -202,29 +206,26 @@ class Graph:
 
     @cached_property
     def parents(self) -> Adjacency:
-        found: list[list[int]] = [[] for _ in self.nodes]
-        for tail, head in self.arcs:
-            found[head].append(tail)
-        return tuple(map(tuple, found))
+        return _adjacency(len(self.nodes), self.arcs)[0]
 
     @cached_property
     def children(self) -> Adjacency:
-        return _adjacency(len(self.nodes), self.arcs)
+        return _adjacency(len(self.nodes), self.arcs)[1]
 
     @cached_property
     def siblings(self) -> Adjacency:
         """Each node's neighbours along bidirected edges."""
         both_ways = [*self.bidirected_arcs, *[(v, u) for u, v in self.bidirected_arcs]]
-        return _adjacency(len(self.nodes), sorted(both_ways))
+        return _adjacency(len(self.nodes), sorted(both_ways))[1]
 
     @property
     def is_acyclic(self) -> bool:
         return len(self._peeled) == len(self.nodes)
 
-    @cached_property
+    @property
     def order(self) -> tuple[int, ...]:
         """The topological order that takes the first name whenever there is a choice."""
-        if not self.is_acyclic:
+        if len(self._peeled) < len(self.nodes):
             raise InputError(f"not acyclic: {self.describe_cycle()}")
         return self._peeled
 
@@ -235,7 +236,7 @@ class Graph:
             return self
         nodes, arcs = dict.fromkeys(self.nodes), list(self.arcs)
         for (u, v), (a, b) in zip(self.bidirected_arcs, self.bidirected):
-            name = "<->".join([a, b][v] for v in by_name((a, b)))
+            name = "<->".join(sorted((a, b), key=name_key))
             while name in nodes:
                 name += "'"
             arcs += (len(nodes), u), (len(nodes), v)
@@ -245,20 +246,7 @@ class Graph:
 
     def describe_cycle(self) -> str:
         """One directed cycle of a graph that has some, as `a -> b -> a`."""
-        graph = self.sorted()
-        peeled = set(graph._peeled)
-        # Every node that the sort left behind has a parent that it left too, so this walk must close.
-        v = next(v for v in range(len(graph.nodes)) if v not in peeled)
-        step: dict[int, int] = {}
-        while v not in step:
-            step[v] = len(step)
-            v = next(p for p in graph.parents[v] if p not in peeled)
-        cycle = list(step)[step[v] :][::-1]
-        first = cycle.index(min(cycle))
-        names = [graph.nodes[v] for v in cycle[first:] + cycle[: first + 1]]
-        if len(names) > 40:
-            names[20:-5] = [f"... ({len(names) - 25} more)"]
-        return " -> ".join(names)
+        return cycle_text(self.nodes, self.parents, self._peeled)
 
     def placed(self, message: str) -> str:
         """A message about this graph, with its source in front."""
@@ -293,20 +281,12 @@ class Graph:
 
     @cached_property
     def _peeled(self) -> tuple[int, ...]:
-        """Kahn's algorithm: the nodes that no cycle leads to."""
-        at_rank = by_name(self.nodes)
-        rank = sorted(range(len(at_rank)), key=at_rank.__getitem__)
-        children, waiting = self.children, list(map(len, self.parents))
-        ready = [r for r, v in enumerate(at_rank) if not waiting[v]]
-        order = []
-        while ready:
-            v = at_rank[heappop(ready)]
-            order.append(v)
-            for child in children[v]:
-                waiting[child] -= 1
-                if not waiting[child]:
-                    heappush(ready, rank[child])
-        return tuple(order)
+        return self._peel()
+
+    def _peel(self) -> tuple[int, ...]:
+        fields = vars(self)
+        fields["parents"], fields["children"] = adjacency = _adjacency(len(self.nodes), self.arcs)
+        return sorted_topologically(self.nodes, *adjacency)
 
     def _named(self, arcs: Iterable[Arc]) -> tuple[Edge, ...]:
         nodes = self.nodes
@@ -324,23 +304,21 @@ class Graph:
         if not nodes:
             raise InputError("the graph has no nodes")
         fields = vars(self)
-        fields.update(nodes=nodes, arcs=tuple(sorted(set(arcs))))
-        for key, pairs in ("bidirected_arcs", bidirected), ("undirected_arcs", undirected):
-            if pairs:
-                fields[key] = tuple(sorted({(u, v) if u < v else (v, u) for u, v in pairs}))
-        for key, marked in ("hidden", hidden), ("selected", selected):
-            if marked:
-                fields[key] = tuple([nodes[v] for v in sorted(set(marked))])
-        for mark, pairs in ("->", self.arcs), ("<->", self.bidirected_arcs), ("--", self.undirected_arcs):
-            for u, v in pairs:
-                if u == v:
-                    raise InputError(f"self-loop: {nodes[u]} {mark} {nodes[u]}")
-        if len(self.hidden) == len(nodes):
-            raise InputError("every node is hidden; at least one must be observed")
+        fields["nodes"], fields["arcs"] = nodes, tuple(sorted(set(arcs)))
+        if bidirected or undirected or hidden or selected:
+            for key, pairs in ("bidirected_arcs", bidirected), ("undirected_arcs", undirected):
+                fields[key] = tuple(sorted({(u, v) if u < v else (v, u) for u, v in pairs})) if pairs else ()
+            for key, marked in ("hidden", hidden), ("selected", selected):
+                fields[key] = tuple([nodes[v] for v in sorted(set(marked))]) if marked else ()
         self._check()
 
     def _check(self) -> None:
-        """What a subclass asks of its graphs."""
+        for mark, pairs in ("->", self.arcs), ("<->", self.bidirected_arcs), ("--", self.undirected_arcs):
+            for u, v in pairs:
+                if u == v:
+                    raise InputError(f"self-loop: {self.nodes[u]} {mark} {self.nodes[u]}")
+        if len(self.hidden) == len(self.nodes):
+            raise InputError("every node is hidden; at least one must be observed")
 
 
 class Dag(Graph):
@@ -359,7 +337,13 @@ class Dag(Graph):
         if self.bidirected_arcs or self.undirected_arcs or self.hidden or self.selected:
             marks = " or ".join(key for key in _MARKS if getattr(self, key))
             raise InputError(f"a Dag has nothing {marks}; use Graph")
-        _ = self.order
+        # Set at once, since a census makes millions and a cached property is slow.
+        fields = vars(self)
+        if "_peeled" not in fields:
+            fields["_peeled"] = self._peel()
+        if len(self._peeled) < len(self.nodes):
+            super()._check()
+            raise InputError(f"not acyclic: {self.describe_cycle()}")
 
 
 class LatentDag(Graph):
@@ -390,21 +374,11 @@ def reachable(adjacency: Sequence[Iterable[int]], start: Iterable[int]) -> set[i
     return seen
 
 
-def _adjacency(n: int, arcs: Iterable[Arc]) -> Adjacency:
-    found: list[list[int]] = [[] for _ in range(n)]
-    for u, v in arcs:
-        found[u].append(v)
-    return tuple(map(tuple, found))
-
-
-def _names(names: Iterable[Name]) -> list[str]:
-    return [name if type(name) is str and name else node_name(name) for name in names]
-
-
-def _pairs(edges: Edges) -> list[Edge]:
-    try:
-        return [(a, b) if type(a) is type(b) is str else (node_name(a), node_name(b)) for a, b in edges]
-    except InputError:
-        raise
-    except (TypeError, ValueError):
-        raise InputError("edges must be pairs of names; read_graph reads a literal or a file") from None
+def _adjacency(n: int, arcs: Iterable[Arc]) -> tuple[Adjacency, Adjacency]:
+    """The parents and the children of each node."""
+    parents: list[list[int]] = [[] for _ in range(n)]
+    children: list[list[int]] = [[] for _ in range(n)]
+    for tail, head in arcs:
+        parents[head].append(tail)
+        children[tail].append(head)
+    return tuple(map(tuple, parents)), tuple(map(tuple, children))

@@ -1,6 +1,6 @@
 """The names of nodes, and their order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from numbers import Integral
 from typing import TypeAlias
@@ -19,17 +19,39 @@ def node_name(name: object) -> str:
     raise InputError(f"a node's name must be a non-empty string or an integer, not {name!r}")
 
 
+class Positions(dict[Name, int]):
+    """The position of each node, by its name or by the integer that stands for it."""
+
+    def __missing__(self, name: Name) -> int:
+        if type(name) is str:
+            raise KeyError(name)
+        return self[node_name(name)]
+
+    def of(self, names: Iterable[Name]) -> list[int]:
+        try:
+            return list(map(self.__getitem__, [names] if isinstance(names, str | int) else names))
+        except KeyError as error:
+            raise InputError(f"{error.args[0]} is not a node of the graph") from None
+
+
 def name_key(name: str) -> tuple[str, int, str]:
     """Alphabetical order, but for final numbers: x9 comes before x10."""
-    stem = name.rstrip(_DIGITS)
-    return stem, len(name[len(stem) :].lstrip("0")), name[len(stem) :].lstrip("0") + " " + name
+    return name.rstrip(_DIGITS), len(name), name
+
+
+def by_name(nodes: tuple[str, ...]) -> list[int]:
+    """The positions, in the order of their names."""
+    return name_ranks(nodes)[0]
 
 
 @lru_cache(maxsize=8)  # The graphs of a census share their names.
-def by_name(nodes: tuple[str, ...]) -> list[int]:
-    """The positions, in the order of their names."""
-    keys = list(map(name_key, nodes))
-    return sorted(range(len(nodes)), key=keys.__getitem__)
+def name_ranks(nodes: tuple[str, ...]) -> tuple[list[int], list[int]]:
+    """The position at each rank of `name_key`, and the rank of each position."""
+    # Stable sorts on plain keys are several times faster than one on tuples.
+    order = sorted(range(len(nodes)), key=nodes.__getitem__)
+    order.sort(key=list(map(len, nodes)).__getitem__)
+    order.sort(key=[name.rstrip(_DIGITS) for name in nodes].__getitem__)
+    return order, sorted(range(len(nodes)), key=order.__getitem__)
 
 
 def in_numerical_order(nodes: Sequence[str]) -> list[str]:
@@ -47,6 +69,6 @@ def in_numerical_order(nodes: Sequence[str]) -> list[str]:
     result = list(nodes)
     for held in places.values():
         if len(held) > 1:
-            for v, name in zip(held, sorted([nodes[v] for v in held], key=name_key)):
+            for v, name in zip(held, sorted(sorted([nodes[v] for v in held]), key=len)):
                 result[v] = name
     return result

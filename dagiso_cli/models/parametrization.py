@@ -83,6 +83,11 @@ class _Effects:
         self._left = MAX_FACTORS
         self._determinants: dict[frozenset[int], _Sum] = {frozenset(): [(1, ())]}
         nodes = () if graph.is_acyclic else range(len(graph.nodes))
+        if graph.is_acyclic:  # Paths are counted far faster than they are listed.
+            paths = [1] * len(graph.nodes)
+            for v in graph.order:
+                paths[v] = min(MAX_FACTORS, 1 + sum(paths[u] for u in graph.parents[v]))
+            self.spend(sum(paths[graph.position[name]] ** 2 for name in graph.observed) // len(paths))
         self._on_cycles = frozenset(v for v in nodes if self._returns_to(v))
 
     def into(self, i: int) -> tuple[dict[int, _Sum], _Sum]:
