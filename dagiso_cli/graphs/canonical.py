@@ -23,14 +23,16 @@ _VERIFIED_BUILDS = frozenset({"f27309d3"})
 """Fingerprints of the builds of BLISS under which the golden ids hold."""
 
 
-def model_id(dag: Dag) -> str:
+def model_id(dag: Dag, order: list[int] | None = None) -> str:
     """A string that is equal for two DAGs exactly when they are isomorphic as models.
+
+    `order` is the canonical order of the CPDAG, if that is known already.
 
     >>> model_id(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
     'm1-4-7ac8'
     """
     n, arcs = len(dag.nodes), as_digraph(cpdag(dag))
-    order = canonical_order(n, arcs)
+    order = order or canonical_order(n, arcs)
     if n > MAX_DECODABLE:
         lines = "".join([f"{tail} {head}\n" for tail, head in renumbered(arcs, order)])
         return f"{id_prefix()}-{n}-{sha256(lines.encode()).hexdigest()}"

@@ -4,16 +4,29 @@ from dagiso_cli.graphs.graph import Dag, Graph
 
 
 def cpdag(dag: Dag) -> Graph:
+    """The edges that every equivalent DAG directs alike, and the rest undirected."""
+    # Kept with the DAG, which is frozen: a verdict or a summary asks for it many times.
+    found: Graph | None = vars(dag).get("_cpdag")
+    if found is None:
+        found = vars(dag)["_cpdag"] = _labelled(dag)
+    return found
+
+
+def _labelled(dag: Dag) -> Graph:
     """Label each edge compelled or reversible, by Chickering's (1995) pass in topological order."""
-    rank = {v: r for r, v in enumerate(dag.order)}
-    parents = list(map(frozenset, dag.parents))
+    order, parents = dag.order, dag.parents
+    rank = sorted(range(len(order)), key=order.__getitem__)
     compelled: list[frozenset[int]] = [frozenset()] * len(parents)
-    for y in dag.order:
-        if parents[y]:
-            x = max(parents[y], key=rank.__getitem__)
+    for y in order:
+        above = parents[y]
+        if len(above) == 1:
+            if compelled[above[0]]:
+                compelled[y] = frozenset(above)
+        elif above:
+            x, family = max(above, key=rank.__getitem__), frozenset(above)
             # Either a compelled w -> x misses y, or a parent of y makes a v-structure with x.
-            forced = not compelled[x] <= parents[y] or len(parents[y] - parents[x]) > 1
-            compelled[y] = parents[y] if forced else compelled[x]
+            forced = not compelled[x] <= family or len(family.difference(parents[x])) > 1
+            compelled[y] = family if forced else compelled[x]
     return Graph.from_arcs(
         dag.nodes,
         [arc for arc in dag.arcs if arc[0] in compelled[arc[1]]],

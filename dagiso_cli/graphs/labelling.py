@@ -42,9 +42,16 @@ def canonical_order(n: int, arcs: Sequence[Arc]) -> list[int]:
     return _label(arcs, [0] * n, _MAX_HUBS, count=False).order
 
 
+def order_and_symmetries(n: int, arcs: Sequence[Arc]) -> tuple[list[int], int]:
+    """The canonical order, and the order of the automorphism group, for the price of one."""
+    if n <= _MAX_WHOLE:
+        return bliss_order(n, arcs), bliss_symmetries(n, arcs)
+    labelled = _label(arcs, [0] * n, _MAX_HUBS, count=True)
+    return labelled.order, labelled.symmetries
+
+
 def count_symmetries(n: int, arcs: Sequence[Arc]) -> int:
-    """The order of the digraph's automorphism group."""
-    return _label(arcs, [0] * n, _MAX_HUBS, count=True).symmetries
+    return order_and_symmetries(n, arcs)[1]
 
 
 def renumbered(arcs: Iterable[Arc], order: Sequence[int]) -> list[Arc]:

@@ -11,7 +11,7 @@ from dagiso_cli.graphs.canonical import model_id
 from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.graphs.directed import as_dag
 from dagiso_cli.graphs.graph import Dag, Graph
-from dagiso_cli.graphs.labelling import as_digraph, count_symmetries
+from dagiso_cli.graphs.labelling import as_digraph, order_and_symmetries
 
 
 @dataclass(frozen=True, init=False)
@@ -53,7 +53,7 @@ class ModelClass:
     @cached_property
     def id(self) -> str:
         """Equal for two DAGs exactly when they are isomorphic."""
-        return model_id(self.dag)
+        return model_id(self.dag, vars(self).get("_order"))
 
     @property
     def dimension(self) -> int:
@@ -68,4 +68,5 @@ class ModelClass:
     @cached_property
     def symmetries(self) -> int:
         """The number of relabellings that leave the model as it is, the identity included."""
-        return count_symmetries(len(self.dag.nodes), as_digraph(self.cpdag))
+        vars(self)["_order"], count = order_and_symmetries(len(self.dag.nodes), as_digraph(self.cpdag))
+        return count

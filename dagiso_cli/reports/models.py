@@ -56,6 +56,7 @@ def decimal(number: int) -> str:
 
 def _dag_facts(dag: Dag) -> Iterator[_Fact]:
     model, count = graphs.model_class.ModelClass(dag), sum(v_structure_counts(dag))
+    symmetries = decimal(model.symmetries)  # Before the id, which then comes free.
     prefix = graphs.canonical.PREFIX
     foreign = graphs.canonical.id_prefix() != prefix
     yield _Fact("id", model.id + f" (not comparable with {prefix} ids, which need igraph 1.0.0)" * foreign)
@@ -63,7 +64,7 @@ def _dag_facts(dag: Dag) -> Iterator[_Fact]:
     yield _Fact("edges", len(dag.arcs))
     yield _Fact("dimension", model.dimension)
     yield _Fact("equivalent DAGs", decimal(model.equivalent_dags))
-    yield _Fact("symmetries", decimal(model.symmetries))
+    yield _Fact("symmetries", symmetries)
     sizes = f"{len(model.cpdag.arcs)} directed, {len(model.cpdag.undirected_arcs)} undirected"
     yield _Fact("CPDAG", sizes, _edges(model.cpdag))
     if count > MAX_LISTED_V_STRUCTURES:
@@ -74,6 +75,7 @@ def _dag_facts(dag: Dag) -> Iterator[_Fact]:
 
 def _dag_record(dag: Dag) -> dict[str, object]:
     model, count, names = graphs.model_class.ModelClass(dag), sum(v_structure_counts(dag)), dag.nodes
+    symmetries = decimal(model.symmetries)
     triples = ((names[a], names[c], names[b]) for a, c, b in v_structures(dag))
     return {
         "nodes": names,
@@ -84,7 +86,7 @@ def _dag_record(dag: Dag) -> dict[str, object]:
         "id": model.id,
         "dimension": model.dimension,
         "equivalent_dags": decimal(model.equivalent_dags),
-        "symmetries": decimal(model.symmetries),
+        "symmetries": symmetries,
     }
 
 
