@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
-    from . import membership, model, parametrization, points
+    from . import chance, half_treks, membership, model, parametrization, points, simplification, tangents
 else:
     __getattr__ = submodules(__name__)

@@ -1,9 +1,10 @@
 """Points of a model over GF(p), and the minors that tell whether a matrix is one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from dagiso_cli import lazy
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import sorted_relations
@@ -17,9 +18,7 @@ def check_prime(prime: int) -> None:
     """Refuse a modulus that gives no field."""
     if prime == DEFAULT_PRIME:
         return
-    from flint import fmpz
-
-    if not 2 <= prime < 2**64 or not fmpz(prime).is_prime():
+    if not 2 <= prime < 2**64 or not lazy.flint.fmpz(prime).is_prime():
         raise InputError(f"the modulus must be a prime below 2^64, such as 101 or {DEFAULT_PRIME}")
 
 
@@ -68,3 +67,16 @@ def minor(sigma: Matrix, rows: Sequence[int], columns: Sequence[int], prime: int
         inverse = pow(pivot, -1, prime)
         block = [[(x - row[0] * inverse * y) % prime for x, y in zip(row[1:], top)] for row in block]
     return determinant * (block[0][0] if block else 1) % prime
+
+
+def combination(first: list[int], terms: Iterable[tuple[int, list[int]]], prime: int) -> list[int]:
+    """A row plus multiples of others."""
+    total = first
+    for factor, row in terms:
+        total = [x + factor * y if y else x for x, y in zip(total, row)]
+    return total if total is first else [x % prime for x in total]
+
+
+def integers(matrix: Any) -> Matrix:
+    """The rows of a flint matrix."""
+    return [list(map(int, row)) for row in matrix.tolist()]
