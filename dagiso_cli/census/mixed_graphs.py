@@ -1,0 +1,130 @@
+"""Few acyclic mixed graphs that between them give every model, found from dimensions alone.
+
+Deleting an edge gives a submodel. Both are irreducible, so they are equal if the dimension stays (van Ommen
+and Mooij, 2017). On up to five nodes, a graph with more parameters than its dimension always has such an
+edge. So only the graphs with no parameter to spare are needed, and of those only one from each cluster
+that adding and deleting such edges connects.
+
+Graphs are handled by their codes (see `MixedClass`), as arrays.
+"""
+
+from functools import cache
+from itertools import combinations, permutations
+from math import comb, isqrt
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagiso_cli.graphs.components import components
+
+Integers: TypeAlias = NDArray[np.int64]
+
+_POINTS = 3  # Each gives too low a rank with a chance below 1e-7, and there are 256,190 graphs.
+_GRAPHS_AT_ONCE = 512  # About what fits in the cache.
+
+
+@cache
+def candidates(n: int, edges: int, bow_free: bool = False) -> list[int]:
+    """The least graph of each cluster of dimension n + edges: by bows, then bidirected edges, then code."""
+    pairs = comb(n, 2)
+    if edges == pairs:
+        return [(1 << pairs) - 1]
+    least = _least_codes(n)
+    tight, loose = _by_dimension(n, edges)[0], _by_dimension(n, edges + 1)[1]
+    tight = tight[np.lexsort((tight, np.bitwise_count(tight >> pairs), _bows(n, tight)))]
+    links: list[tuple[int, int]] = []
+    for bit in range(2 * pairs):
+        larger = loose[loose >> bit & 1 == 1]
+        smaller = least[larger ^ 1 << bit]
+        kept = np.isin(smaller, tight)
+        links += zip(larger[kept].tolist(), smaller[kept].tolist())
+    clusters = components(dict.fromkeys([*tight.tolist(), *(code for code, _ in links)]), links)
+    firsts = np.array([members[0] for members, _ in clusters])
+    found: list[int] = (firsts[_bows(n, firsts) == 0] if bow_free else firsts).tolist()
+    return found
+
+
+def dimensions(n: int, codes: Integers) -> Integers:
+    """The ranks of the Jacobians at a random point, mod a random prime. A rank can only be too low."""
+    rng = np.random.default_rng()
+    prime = _random_prime(rng)
+    chunks = np.split(codes, range(_GRAPHS_AT_ONCE, len(codes), _GRAPHS_AT_ONCE))
+    ranks = np.concatenate([_ranks(_jacobians(n, chunk, prime, rng), prime) for chunk in chunks])
+    found: Integers = ranks + n + np.bitwise_count(codes >> comb(n, 2))
+    return found
+
+
+@cache
+def _least_codes(n: int) -> Integers:
+    """For each code, the least that any topological numbering of its graph has."""
+    pairs = list(combinations(range(n), 2))
+    sets = np.arange(1 << len(pairs))
+    least = sets[:, None] | sets << len(pairs)  # [arcs, bidirected edges]
+    for order in permutations(range(n)):
+        images, reversed_pairs = np.zeros_like(sets), 0
+        for bit, (u, v) in enumerate(pairs):
+            images |= (sets >> bit & 1) << pairs.index((min(order[u], order[v]), max(order[u], order[v])))
+            reversed_pairs |= (order[u] > order[v]) << bit
+        upward = np.flatnonzero(sets & reversed_pairs == 0)
+        least[upward] = np.minimum(least[upward], images[upward, None] | images << len(pairs))
+    return least.T.ravel()
+
+
+@cache
+def _by_dimension(n: int, edges: int) -> tuple[Integers, Integers]:
+    """The unlabelled graphs with so many edges: those of dimension n + edges, and those of less."""
+    least = _least_codes(n)
+    codes = np.flatnonzero(least == np.arange(len(least)))
+    loose = codes = codes[np.bitwise_count(codes) == edges]
+    for _ in range(_POINTS):
+        loose = loose[dimensions(n, loose) < n + edges]
+    return np.setdiff1d(codes, loose), loose
+
+
+def _bows(n: int, codes: Integers) -> NDArray[np.uint8]:
+    counts: NDArray[np.uint8] = np.bitwise_count(codes & codes >> comb(n, 2))
+    return counts
+
+
+def _random_prime(rng: np.random.Generator) -> int:
+    """Of 31 bits, so that products fit in 64."""
+    while True:
+        number = int(rng.integers(1 << 30, 1 << 31))
+        if (number % np.arange(2, isqrt(number) + 1)).all():
+            return number
+
+
+def _jacobians(n: int, codes: Integers, prime: int, rng: np.random.Generator) -> Integers:
+    """[arc, pair, graph]: the derivatives of the entries of (I − Λ)ᵀ Σ (I − Λ) that Ω lacks, for fixed Σ.
+
+    The entries that Ω has are free, so they add their number to the rank.
+    """
+    pairs = list(combinations(range(n), 2))
+    arcs, bidirected = (codes >> np.arange(2 * len(pairs))[:, None] & 1).reshape(2, len(pairs), len(codes))
+    half_treks = np.zeros((n, n, len(codes)), np.int64)  # Ω, and then (I − Λ)^−T Ω.
+    half_treks[range(n), range(n)] = rng.integers(prime, size=(n, len(codes)))
+    for (u, v), covariances in zip(pairs, bidirected * rng.integers(prime, size=arcs.shape)):
+        half_treks[u, v] = half_treks[v, u] = covariances
+    for (u, v), weights in zip(pairs, arcs * rng.integers(prime, size=arcs.shape)):
+        half_treks[v] = (half_treks[v] + weights * half_treks[u]) % prime
+    jacobians = np.zeros((len(pairs), *arcs.shape), np.int64)
+    for row, (u, v) in enumerate(pairs):
+        for column, pair in enumerate(pairs):
+            if v in pair:
+                jacobians[row, column] = half_treks[u, sum(pair) - v]
+    return jacobians * (arcs[:, None] & 1 - bidirected)
+
+
+def _ranks(matrices: Integers, prime: int) -> Integers:
+    """Of [row, column, matrix], by elimination without division."""
+    each = np.arange(matrices.shape[2])
+    ranks = np.zeros(len(each), np.int64)
+    while len(matrices):
+        row, matrices = matrices[0], matrices[1:]
+        columns = row.argmax(axis=0)
+        pivots = row[columns, each]
+        ranks += pivots > 0
+        matrices = matrices * np.maximum(pivots, 1) - matrices[:, columns, each][:, None] * row
+        matrices -= matrices // prime * prime  # Several times faster than numpy's remainder.
+    return ranks
