@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DAGISO, print_table, random_dag, timed, write_graph
-from dagiso_cli.fitting.likelihood import fit
+from dagiso_cli.api.fitting import fit
 from dagiso_cli.graphs.graph import Dag
 
 # Variables, rows and the significant digits in the file.

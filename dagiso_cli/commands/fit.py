@@ -5,12 +5,19 @@ from typing import Literal
 
 import click
 
-from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_options
+from dagiso_cli import api, readers, reports
+from dagiso_cli.commands.graphs import (
+    GraphReader,
+    cyclic_option,
+    graph_argument,
+    hidden_option,
+    reading_options,
+)
 from dagiso_cli.commands.output import emit, format_option
-from dagiso_cli.errors import InputError
+from dagiso_cli.errors import EngineError, InputError, note
 
 
-@click.command(short_help="Test a model on data or on a covariance matrix.")
+@click.command(short_help="Fit and test a model on data or on a covariance matrix.")
 @graph_argument("g")
 @click.argument("data", type=click.Path(readable=False, allow_dash=True))
 @click.option(
@@ -23,8 +30,10 @@ from dagiso_cli.errors import InputError
     "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, for numbers like 1,234."
 )
 @click.option("--drop-incomplete", is_flag=True, help="Leave out rows with missing values, and say how many.")
-@click.option("--top", type=click.IntRange(min=1), metavar="K", help="List only the K worst independences.")
+@click.option("--top", type=click.IntRange(min=1), metavar="K", help="List the K worst constraints.")
 @format_option("latex")
+@hidden_option
+@cyclic_option
 @reading_options
 def fit(
     g: str,
@@ -35,17 +44,22 @@ def fit(
     drop_incomplete: bool,
     top: int | None,
     output_format: str,
+    hidden: tuple[str, ...],
+    cyclic: bool,
     reader: GraphReader,
 ) -> None:
-    """Test the Gaussian model of the DAG G on DATA.
+    """Fit the Gaussian model of G to DATA by maximum likelihood, and test it.
 
-    DATA is a table with a column named for each node, or - for standard input. Other columns are ignored.
+    DATA is a table with a column named for each observed node, or - for standard input. Other columns are
+    ignored. G may have hidden nodes and bidirected edges.
 
-    The likelihood-ratio test of the whole model decides: exit 1 if it rejects at level A, and else 0. Its
-    p-value is exact for independent Gaussian rows, however few, and is the same for equivalent DAGs. Each
-    independence that G imposes, one per missing edge, then gets a t-test with Holm's adjustment, worst first.
+    The likelihood-ratio test of the whole model decides: exit 1 if it rejects at level A, and else 0. For a
+    DAG its p-value is exact for independent Gaussian rows, however few; with hidden variables it is corrected
+    for their number. A fit that does not converge, or that passes only with a negative variance or another
+    improper value, has no verdict: exit 3.
 
-    Every node must be observed: a graph with hidden variables is refused.
+    Then come the model's constraints (independences, tetrads and other minors), worst first and with Holm's
+    adjustment, the fit indices, and the coefficients. One that the data cannot determine gets no number.
 
     \b
     Example:
@@ -53,20 +67,21 @@ def fit(
     """
     # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from dagiso_cli.fitting import likelihood
-    from dagiso_cli.readers.data.samples import read_data
-    from dagiso_cli.reports.fit import fit_json, fit_latex, fit_text
-
-    likelihood.check_alpha(alpha)
     if g == data == "-":
         raise InputError("standard input can hold the graph or the data, not both")
-    dag = reader.dag(g)
-    sample = read_data(data, dag, samples=samples, decimal=decimal, drop_incomplete=drop_incomplete)
-    result = likelihood.fit(dag, sample, alpha=alpha)
+    graph = reader.graph(g, hidden)
+    models = api.fitting.models_to_fit(graph, None, cyclic, alpha)
+    sample = readers.data.samples.read_data(
+        data, graph.sorted(), samples=samples, decimal=decimal, drop_incomplete=drop_incomplete
+    )
+    result = api.fitting.fit_models(graph, models, sample, alpha, top, None)
     if empty := sample.empty_lines:
-        click.echo(
-            f"dagiso: rows with no values, skipped: {len(empty)}, the first on line {empty[0]}", err=True
-        )
-    emit({"text": fit_text, "json": fit_json, "latex": fit_latex}[output_format](result, top))
+        note(f"rows with no values, skipped: {len(empty)}, the first on line {empty[0]}")
+    if output_format == "json":
+        emit(reports.fit.fit_json(result))
+    else:
+        emit((reports.fit.fit_text if output_format == "text" else reports.fit.fit_latex)(result, top))
+    if result.rejected is None:
+        raise EngineError(f"no verdict: {result.problems[0]}")
     if result.rejected:
         raise click.exceptions.Exit(1)

@@ -5,6 +5,24 @@ from typing import TYPE_CHECKING
 from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
-    from . import arrays, columns, distributions, likelihood, sample
+    from . import (
+        arrays,
+        coefficients,
+        columns,
+        comparison,
+        constraints,
+        distributions,
+        districts,
+        estimation,
+        indices,
+        likelihood,
+        minors,
+        newton,
+        regressions,
+        results,
+        sample,
+        starts,
+        system,
+    )
 else:
     __getattr__ = submodules(__name__)

@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import match_columns
 from dagiso_cli.fitting.distributions import Floats
-from dagiso_cli.fitting.sample import Sample, are_stacked_matrices, sample_of_columns, sample_of_covariance
+from dagiso_cli.fitting.sample import (
+    Sample,
+    are_stacked_matrices,
+    listed,
+    sample_of_columns,
+    sample_of_covariance,
+)
+from dagiso_cli.graphs.graph import Graph
 
 
 class Frame(Protocol):
@@ -25,14 +32,11 @@ Data: TypeAlias = Frame | Mapping[Any, ArrayLike] | ArrayLike
 
 
 def sample_of(
-    nodes: Sequence[str],
-    data: Data,
-    columns: Sequence[str] | None,
-    samples: int | None,
-    drop_incomplete: bool,
+    graph: Graph, data: Data, columns: Sequence[str] | None, samples: int | None, drop_incomplete: bool
 ) -> Sample:
-    """The nodes' part of `data`: observations, or a covariance matrix if `samples` is given."""
-    labels, column = _labelled(nodes, data, columns)
+    """The observed nodes' part of `data`: observations, or a covariance matrix if `samples` is given."""
+    labels, column = _labelled(graph, data, columns)
+    nodes = graph.sorted().observed
     used = match_columns(nodes, labels)
     values = [_numbers(node, column(i)) for node, i in zip(nodes, used)]
     for node, entries in zip(nodes, values):
@@ -61,7 +65,7 @@ def sample_of(
 
 
 def _labelled(
-    nodes: Sequence[str], data: Any, columns: Sequence[str] | None
+    graph: Graph, data: Any, columns: Sequence[str] | None
 ) -> tuple[list[str], Callable[[int], Any]]:
     """The labels of the columns, and a function that fetches one by position."""
     if (keys := _own_labels(data)) is not None:
@@ -77,12 +81,25 @@ def _labelled(
             "expected a two-dimensional array, a mapping of columns or a data frame, "
             f"not this {type(data).__name__}; read_data reads a file"
         )
-    labels = list(map(str, nodes if columns is None else columns))
+    labels = list(map(str, _evident_order(graph) if columns is None else columns))
     if array.shape[1] != len(labels):
         raise InputError(
             f"the array has {array.shape[1]} columns for {len(labels)} names; name each in columns"
         )
     return labels, lambda i: array[:, i]
+
+
+def _evident_order(graph: Graph) -> Sequence[str]:
+    """The order that the graph declares, or that of its numbers. The order of first mention is neither."""
+    stems = {name.rstrip("0123456789") for name in graph.observed}
+    if graph.ordered:
+        return graph.observed
+    if len(stems) == 1:
+        return graph.sorted().observed
+    raise InputError(
+        "the array's columns have no names, and the graph declares no order of its nodes;"
+        f" say which is which with columns, a list of {listed(graph.sorted().observed)}"
+    )
 
 
 def _own_labels(data: Any) -> list[Any] | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
+from dagiso_cli import lazy
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.sample import listed
 
@@ -40,11 +41,9 @@ def match_columns(nodes: Sequence[str], labels: Sequence[str]) -> list[int]:
 
 
 def _describe_absent(absent: list[str], nodes: Sequence[str], labels: Sequence[str]) -> str:
-    from difflib import get_close_matches
-
     names = [name for name in name_keys(labels) if name]
     taken = set(caseless_keys(nodes))
     spare = {name.casefold(): name for name in names if name.casefold() not in taken}
-    close = get_close_matches(absent[0].casefold(), spare, 1)
+    close = lazy.difflib.get_close_matches(absent[0].casefold(), spare, 1)
     hint = f" (is {spare[close[0]]} meant for {absent[0]}?)" if close else ""
     return f"no column for {listed(absent)}{hint}; columns match nodes by name, and these are {listed(names)}"

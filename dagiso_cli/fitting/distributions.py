@@ -27,14 +27,17 @@ _TANGENT = 1j * np.cos(_ANGLES.conj())
 _ABSCISSAE, _WEIGHTS = leggauss(32)
 
 
-def deviance_tail(deviance: float, samples: int, in_degrees: Sequence[int]) -> float:
+def deviance_tail(
+    deviance: float, samples: int, in_degrees: Sequence[int], within: Sequence[int] = ()
+) -> float:
     """P(D ≥ deviance) under a DAG model with these in-degrees, for `samples` Gaussian rows.
 
     exp(-D/n) is a product of independent Beta((n - 2 - j)/2, 1/2) variables: a node with k parents and
     r predecessors gives one for each j from k to r - 1. Equivalent DAGs have the same in-degrees.
+    `within` has those of a larger model to test against, in place of the complete graph.
     """
     p = len(in_degrees)
-    counts = np.cumsum(np.bincount(in_degrees, minlength=p) - 1)
+    counts = np.cumsum(np.bincount(in_degrees, minlength=p) - np.bincount(within or range(p), minlength=p))
     (j,) = np.nonzero(counts)
     if not len(j):
         return 1.0
@@ -46,6 +49,29 @@ def deviance_tail(deviance: float, samples: int, in_degrees: Sequence[int]) -> f
         return logs
 
     return _invert(log_laplace, shapes.min(), deviance / samples)
+
+
+def even_in_degrees(nodes: int, df: int) -> list[int]:
+    """Those of the DAG that misses `df` edges and has the others spread evenly.
+
+    Its law stands in for that of a model with hidden variables. For k unrestricted factors, each in-degree
+    is about k, which gives Bartlett's correction.
+    """
+    degrees = list(range(nodes))
+    for level in range(nodes - 1, 0, -1):
+        lowered = min(df, nodes - level)
+        degrees[level : level + lowered] = [level - 1] * lowered
+        df -= lowered
+    return degrees
+
+
+def holm(log_p: Floats, count: int) -> tuple[NDArray[np.intp], Floats, Floats]:
+    """The order, worst first, the p-values and the adjusted ones, given the least of `count` p-values."""
+    # Logarithms still rank p-values that underflow. Rounding keeps noise from breaking ties.
+    mantissas, exponents = np.frexp(log_p)
+    order = np.argsort(np.ldexp(mantissas.round(11), exponents), kind="stable")
+    p = np.exp(log_p[order])
+    return order, p, np.maximum.accumulate(p * (count - np.arange(len(p)))).clip(max=1)
 
 
 def chi_square_tail(statistic: float, df: int) -> float:

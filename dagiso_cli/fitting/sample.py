@@ -1,7 +1,7 @@
-"""What the tests need of data: the number of rows and a square root of the correlation matrix."""
+"""What the tests need of data: the number of rows, the scales, and a square root of the correlations."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,10 +23,23 @@ class Sample:
     size: int
     root: Floats
     """Upper triangular, with rootᵀ root the correlation matrix. Regressions on it keep more digits."""
+    scales: Floats
+    """The standard deviations, with the divisor `size`."""
     dropped_rows: int = 0
     """Rows left out, on request, for a missing value."""
     empty_lines: tuple[int, ...] = ()
     """Lines among a file's rows that have separators and nothing else."""
+
+    def of(self, columns: list[int]) -> "Sample":
+        """Some of the variables, in this order."""
+        root = np.asarray(np.linalg.qr(self.root[:, columns], mode="r"))
+        names = tuple(self.names[v] for v in columns)
+        return replace(self, names=names, root=root, scales=self.scales[columns])
+
+    @property
+    def is_standardized(self) -> bool:
+        """Whether all variances are 1, by either divisor, so that they were set and not measured."""
+        return any(abs(self.scales - one).max() < 1e-5 for one in (1, (1 - 1 / self.size) ** 0.5))
 
 
 def check_node_count(count: int) -> None:
@@ -53,7 +66,7 @@ def sample_of_columns(
     if (constant := np.flatnonzero(low == high)).size:
         v = constant[0]
         raise InputError(f"column {names[v]} is constant (always {low[v]:g}); leave it out of the graph")
-    magnitudes = np.maximum(-low, high)
+    magnitudes, exponents = np.maximum(-low, high), np.zeros(len(names), dtype=np.intc)
     if magnitudes.max() > 1e100 or magnitudes.min() < 1e-100:
         # Powers of two scale exactly, and keep the squares from overflowing or vanishing.
         magnitudes, exponents = np.frexp(magnitudes)
@@ -69,11 +82,11 @@ def sample_of_columns(
     noise = _ROUNDING * magnitudes * np.sqrt(size) / norms
     if (culprit := _dependent(root, noise)) is not None:
         raise InputError(_describe_dependence(names, root[:culprit, :culprit], root[:culprit, culprit]))
-    return Sample(tuple(names), size, root, given - size)
+    return Sample(tuple(names), size, root, np.ldexp(norms / np.sqrt(size), exponents), given - size)
 
 
 def sample_of_covariance(names: Sequence[str], matrix: Floats, size: int) -> Sample:
-    """Reduce the covariance or correlation matrix of `size` rows."""
+    """Reduce the covariance or correlation matrix of `size` rows, whose divisor is taken as `size` − 1."""
     if not isinstance(size, int | np.integer) or size > MAX_SAMPLES:
         raise InputError(f"the number of samples must be a whole number up to {MAX_SAMPLES}, not {size!r}")
     if size <= len(names):
@@ -93,7 +106,7 @@ def sample_of_covariance(names: Sequence[str], matrix: Floats, size: int) -> Sam
     correlations = (correlations + correlations.T) / 2
     if (root := _resolved_root(correlations)) is None:
         raise InputError(_describe_indefinite(names, correlations))
-    return Sample(tuple(names), int(size), root)
+    return Sample(tuple(names), int(size), root, scale * np.sqrt(1 - 1 / size))
 
 
 def are_stacked_matrices(columns: Floats, rows: Sequence[int], height: int) -> bool:

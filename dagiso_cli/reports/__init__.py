@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         classes,
         drawing,
         fit,
+        fit_content,
         graph_formats,
         ideals,
         latex,

@@ -1,124 +1,111 @@
 """A fit as text, JSON and LaTeX."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from dagiso_cli.fitting.likelihood import Fit, IndependenceTest
+from dagiso_cli import reports
+from dagiso_cli.fitting.results import Coefficient, Fit, IndependenceTest, MinorTest
 from dagiso_cli.graphs.independence import Independence
-from dagiso_cli.reports.latex import independence_latex
-from dagiso_cli.reports.text import counted, independence_text, json_line
+from dagiso_cli.reports.fit_content import SCREENFUL, Notation, Table, paragraphs, verdict
+from dagiso_cli.reports.text import independence_text, json_line, node_text, printable
 
-_SMALLEST = 1e-300
-_SCREENFUL = 20
 _WIDEST_STATEMENT = 60
+_NARROWEST = {"p": 11, "Holm p": 11}
 
 
 def fit_text(fit: Fit, top: int | None = None) -> Iterator[str]:
-    """The verdict, and then the `top` worst independences or all of them."""
-    if not fit.df:
-        yield f"not rejected: the graph is complete, so its model fits any data ({_rows(fit)})"
-        return
-    verdict = f"{_verdict(fit)} at level {fit.alpha:g}: p {_relation(_p_text(fit.p_value))}"
-    yield verdict
-    yield (
-        f"deviance {_deviance(fit)} on {fit.df} df from {_rows(fit)}; "
-        f"plain chi-square p {_relation(_p_text(fit.chi_square_p_value))}"
-    )
-    yield ""
-    tests = fit.tests[:top]
-    statements = _statements(fit, tests, independence_text)
-    width = max(len("independence"), *(len(s) for s in statements if len(s) <= _WIDEST_STATEMENT), 0)
-    yield f"{'independence':{width}}  {'partial r':>9}  {'p':>11}  {'Holm p':>11}"
-    for statement, test in zip(statements, tests):
-        p, adjusted = _p_text(test.p_value, 6), _p_text(test.adjusted_p_value, 6)
-        yield f"{statement:{width}}  {test.partial_correlation:9.4f}  {p:>11}  {adjusted:>11}"
-    if len(tests) < fit.df:
-        yield f"... and {fit.df - len(tests)} more, with larger p-values"
-    if len(tests) > _SCREENFUL:
-        yield from ("", verdict)
+    """With a verdict at the end too, if the one at the start has scrolled away."""
+    lines: list[str] = []
+    for paragraph in filter(
+        None, paragraphs(fit, top, Notation(printable, str, _test_text, _coefficient_text))
+    ):
+        lines += [""] * bool(lines)
+        for part in paragraph:
+            lines += _table_text(part) if isinstance(part, Table) else [part]
+    yield from lines
+    if len(lines) > 2 * SCREENFUL and not fit.against:
+        yield from ("", verdict(fit, str), *map(printable, fit.problems))
 
 
-def fit_json(fit: Fit, top: int | None = None) -> Iterator[str]:
-    """One object. `df` counts all tests, also those that `top` leaves out."""
-    yield json_line(
-        {
-            "deviance": fit.deviance,
-            "df": fit.df,
-            "p_value": fit.p_value,
-            "rejected": fit.rejected,
-            "chi_square_p_value": fit.chi_square_p_value,
-            "alpha": fit.alpha,
-            "samples": fit.samples,
-            "dropped_rows": fit.dropped_rows,
-            "nodes": fit.nodes,
-            "tests_omitted": fit.df - len(fit.tests[:top]),
-            "tests": [test._asdict() for test in fit.tests[:top]],
-        }
-    )
+def _table_text(table: Table) -> Iterator[str]:
+    rows = [table.header, *table.rows]
+    statements, *columns = zip(*rows)
+    width = max(len(s) for s in statements if len(s) <= _WIDEST_STATEMENT)
+    widths = [max(_NARROWEST.get(column[0], 0), *map(len, column)) for column in columns]
+    form = f"{{:{width}}}" + "".join(f"  {{:>{w}}}" for w in widths)
+    return (form.format(*row).rstrip() for row in rows)
+
+
+def _statement(test: IndependenceTest) -> tuple[Sequence[str], Independence[int]]:
+    nodes = test.a, test.b, *test.given
+    return nodes, Independence((0,), (1,), tuple(range(2, len(nodes))))
+
+
+def _test_text(test: IndependenceTest | MinorTest) -> str:
+    if isinstance(test, IndependenceTest):
+        return independence_text(*_statement(test))
+    rows, columns = (", ".join(map(node_text, part)) for part in (test.rows, test.columns))
+    return f"det Σ[{rows}; {columns}] = 0"
+
+
+def _coefficient_text(c: Coefficient) -> str:
+    return f"{node_text(c.tail)} {'->' if c.kind == 'edge' else '<->'} {node_text(c.head)}"
+
+
+def fit_json(fit: Fit) -> Iterator[str]:
+    """One object."""
+    yield json_line(_record(fit))
+
+
+def _record(fit: Fit) -> dict[str, object]:
+    keys = ["kind", "from", "to", *Coefficient._fields[3:]]
+    record = {key: getattr(fit, key) for key in ("deviance", "df", "p_value", "rejected")} | vars(fit)
+    record["tests"] = [dict(zip(test._fields, test), kind=test.kind) for test in fit.tests]
+    record["coefficients"] = [dict(zip(keys, coefficient)) for coefficient in fit.coefficients]
+    if other := fit.against:
+        record["against"] = vars(other) | {"rejected": other.rejected, "fit": _record(other.fit)}
+    return record
 
 
 def fit_latex(fit: Fit, top: int | None = None) -> Iterator[str]:
-    """A sentence and a table, to be put in a document that loads amsmath."""
-    level = _scientific(f"{fit.alpha:g}")
-    yield (
-        rf"The model is {_verdict(fit)} at level ${level}$: deviance ${_deviance(fit)}$ "
-        rf"on {fit.df} df from {_rows(fit)}, $p {_relation(_p_latex(fit.p_value))}$ "
-        rf"(plain $\chi^2$: $p {_relation(_p_latex(fit.chi_square_p_value))}$)."
-    )
-    tests = fit.tests[:top]
-    statements = _statements(fit, tests, independence_latex)
+    """Sentences and tables, to be put in a document that loads amsmath."""
+    notation = Notation(reports.latex.latex_text, _math_latex, _test_latex, _coefficient_latex)
+    for k, paragraph in enumerate(filter(None, paragraphs(fit, top, notation))):
+        yield from [""] * bool(k)
+        for j, part in enumerate(paragraph):
+            if isinstance(part, Table):
+                yield from _table_latex(part)
+            elif k == j == 0:
+                yield f"{'There is' if fit.rejected is None else 'The model is'} {part}."
+            else:
+                sentence = part.replace("... and", "Not shown:", 1) if part.startswith("...") else part
+                yield f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _table_latex(table: Table) -> Iterator[str]:
+    cells = (re.sub(r"\b([rp])\b", r"$\1$", cell) for cell in table.header)
+    header = " & ".join(cell[0].upper() + cell[1:] for cell in cells)
     # A tabular cannot break across pages, so a long list becomes several.
-    for start in range(0, len(tests), 2 * _SCREENFUL):
-        yield from ("", r"\begin{tabular}{lrrr}", r"\hline")
-        yield from (r"Independence & Partial $r$ & $p$ & Holm $p$ \\", r"\hline")
-        page = slice(start, start + 2 * _SCREENFUL)
-        for statement, test in zip(statements[page], tests[page]):
-            p, adjusted = _p_latex(test.p_value), _p_latex(test.adjusted_p_value)
-            yield rf"${statement}$ & ${test.partial_correlation:.4f}$ & ${p}$ & ${adjusted}$ \\"
-        yield from (r"\hline", r"\end{tabular}")
-    if len(tests) < fit.df:
-        yield from ("", f"Not shown: {fit.df - len(tests)} more, with larger $p$-values.")
+    for start in range(0, len(table.rows), 2 * SCREENFUL):
+        yield from ("", rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\hline")
+        yield from (rf"{header} \\", r"\hline")
+        yield from (" & ".join(row) + r" \\" for row in table.rows[start : start + 2 * SCREENFUL])
+        yield from (r"\hline", r"\end{tabular}", "")
 
 
-def _statements(
-    fit: Fit, tests: Sequence[IndependenceTest], write: Callable[[Sequence[str], Independence[int]], str]
-) -> list[str]:
-    position = {name: v for v, name in enumerate(fit.nodes)}
-    return [
-        write(
-            fit.nodes,
-            Independence((position[t.a],), (position[t.b],), tuple(map(position.__getitem__, t.given))),
-        )
-        for t in tests
-    ]
+def _math_latex(text: str) -> str:
+    formula = re.sub(r"e([-+]\d+)", lambda match: rf" \times 10^{{{int(match[1])}}}", text)
+    return "$" + formula.replace("≤", r"\leq") + "$"
 
 
-def _verdict(fit: Fit) -> str:
-    return "rejected" if fit.rejected else "not rejected"
+def _test_latex(test: IndependenceTest | MinorTest) -> str:
+    if isinstance(test, IndependenceTest):
+        return f"${reports.latex.independence_latex(*_statement(test))}$"
+    rows, columns = (", ".join(map(reports.latex.node_latex, part)) for part in (test.rows, test.columns))
+    return rf"$\det \Sigma_{{\{{{rows}\}}, \{{{columns}\}}}} = 0$"
 
 
-def _rows(fit: Fit) -> str:
-    dropped = f" ({counted(fit.dropped_rows, 'incomplete row')} left out)" if fit.dropped_rows else ""
-    return counted(fit.samples, "row") + dropped
-
-
-def _deviance(fit: Fit) -> str:
-    return f"{fit.deviance:.4f}"
-
-
-def _p_text(p: float, digits: int = 4) -> str:
-    if p < _SMALLEST:
-        return f"< {_SMALLEST:g}"
-    return f"{p:#.{digits}g}" if p >= 1e-4 else f"{p:.2e}"
-
-
-def _p_latex(p: float) -> str:
-    return _scientific(_p_text(p))
-
-
-def _scientific(number: str) -> str:
-    mantissa, _, exponent = number.partition("e")
-    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else number
-
-
-def _relation(value: str) -> str:
-    return value if value.startswith("<") else f"= {value}"
+def _coefficient_latex(c: Coefficient) -> str:
+    tail, head = map(reports.latex.node_latex, (c.tail, c.head))
+    arrow = r"\to" if c.kind == "edge" else r"\leftrightarrow"
+    return f"${tail} {arrow} {head}$"

@@ -11,18 +11,18 @@ DATA = Path(__file__).parents[2] / "examples" / "example2.csv"
 TRUE, FALSE = "1->2->3->4, 2->4", "1->2->3->4"
 
 
-def test_the_exit_status_is_the_verdict(dagiso):
-    kept, rejected = dagiso("fit", TRUE, DATA), dagiso("fit", FALSE, "-", input=DATA.read_text())
+def test_the_exit_status_is_the_verdict(command):
+    kept, rejected = command("fit", TRUE, DATA), command("fit", FALSE, "-", input=DATA.read_text())
     assert (kept.returncode, rejected.returncode, kept.stderr) == (0, 1, "")
     assert kept.stdout.startswith("not rejected at level 0.05")
     assert rejected.stdout.splitlines()[4].startswith("2 ⊥ 4 | 3 ")
-    assert dagiso("fit", TRUE, DATA, "--alpha", 0.9).returncode == 1
+    assert command("fit", TRUE, DATA, "--alpha", 0.9).returncode == 1
 
 
-def test_a_shortened_list_says_so(dagiso):
-    assert "and 2 more" in dagiso("fit", FALSE, DATA, "--top", 1).stdout
-    assert "Not shown: 2" in dagiso("fit", FALSE, DATA, "--top", 1, "--format", "latex").stdout
-    record = json.loads(dagiso("fit", FALSE, DATA, "--top", 1, "--format", "json").stdout)
+def test_a_shortened_list_says_so(command):
+    assert "and 2 more" in command("fit", FALSE, DATA, "--top", 1).stdout
+    assert "Not shown: 2" in command("fit", FALSE, DATA, "--top", 1, "--format", "latex").stdout
+    record = json.loads(command("fit", FALSE, DATA, "--top", 1, "--format", "json").stdout)
     assert (record["df"], len(record["tests"]), record["tests_omitted"], record["rejected"]) == (
         3,
         1,
@@ -31,16 +31,16 @@ def test_a_shortened_list_says_so(dagiso):
     )
 
 
-def test_rows_are_not_dropped_in_silence(dagiso):
+def test_rows_are_not_dropped_in_silence(command):
     text = DATA.read_text() + ",,,\n1,,2,3\n"
-    assert dagiso("fit", TRUE, "-", input=text).returncode == 2
-    done = dagiso("fit", TRUE, "-", "--drop-incomplete", input=text)
+    assert command("fit", TRUE, "-", input=text).returncode == 2
+    done = command("fit", TRUE, "-", "--drop-incomplete", input=text)
     assert "200 rows (1 incomplete row left out)" in done.stdout
     assert "line 202" in done.stderr
 
 
-def test_an_underflow_is_not_printed_as_zero(dagiso):
-    done = dagiso("fit", "a, b", "-", "--samples", 10**6, input="a b\n1\n.5 1")
+def test_an_underflow_is_not_printed_as_zero(command):
+    done = command("fit", "a, b", "-", "--samples", 10**6, input="a b\n1\n.5 1")
     assert done.stdout.startswith("rejected at level 0.05: p < 1e-300")
 
 
@@ -50,11 +50,11 @@ def test_an_underflow_is_not_printed_as_zero(dagiso):
         ((TRUE, "absent.csv"), "absent.csv: cannot read"),
         (("-", "-"), "not both"),
         ((TRUE, DATA, "--alpha", 5), "alpha"),
-        (("1->2, 2<->3", DATA), "hidden"),
+        (("1->2->3->1", DATA), "--cyclic"),
     ],
 )
-def test_bad_input_gets_one_line(dagiso, arguments, message):
-    done = dagiso("fit", *arguments)
+def test_bad_input_gets_one_line(command, arguments, message):
+    done = command("fit", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
 
@@ -67,8 +67,8 @@ def test_a_small_fit_imports_no_heavy_library():
     assert not imported & {"scipy", "pyarrow", "pandas", "networkx", "rich", "pexpect", "jinja2"}
 
 
-def test_marks(dagiso, shared):
-    done = dagiso(
+def test_marks(command, shared):
+    done = command(
         "fit", shared / "corpus/networks/marks.json", shared / "corpus/data/marks.csv", "--format", "json"
     )
     record = json.loads(done.stdout)
@@ -77,8 +77,8 @@ def test_marks(dagiso, shared):
         4,
         0.9252,
     )
-    (test,) = [t for t in record["tests"] if {t["a"], t["b"]} == {"analysis", "mechanics"}]
-    assert (test["given"], round(test["p_value"], 6)) == (["algebra"], 0.745861)
+    (test,) = [t for t in record["tests"] if {t["a"], t["b"]} == {"analysis", "vectors"}]
+    assert (test["given"], round(test["p_value"], 6)) == (["algebra"], 0.392594)
 
 
 @pytest.mark.parametrize(
@@ -89,9 +89,9 @@ def test_marks(dagiso, shared):
         ("lead", "piq, ciq", 221, 84.259 / np.sqrt(217.183 * 208.48)),
     ],
 )
-def test_tetrads_own_files(dagiso, shared, name, graph, samples, r):
+def test_tetrads_own_files(command, shared, name, graph, samples, r):
     record = json.loads(
-        dagiso("fit", graph, shared / f"corpus/data/{name}.cov.txt", "--format", "json").stdout
+        command("fit", graph, shared / f"corpus/data/{name}.cov.txt", "--format", "json").stdout
     )
     t = r * np.sqrt((samples - 2) / (1 - r * r))
     assert record["samples"] == samples
@@ -99,8 +99,8 @@ def test_tetrads_own_files(dagiso, shared, name, graph, samples, r):
 
 
 @pytest.mark.heavy
-def test_the_t_tests_agree_with_bnlearn(dagiso):
-    tests = json.loads(dagiso("fit", FALSE, DATA, "--format", "json").stdout)["tests"]
+def test_the_t_tests_agree_with_bnlearn(command):
+    tests = json.loads(command("fit", FALSE, DATA, "--format", "json").stdout)["tests"]
     script = f"d <- read.csv('{DATA}', check.names = FALSE)\n" + "".join(
         f"cat(bnlearn::ci.test('{t['a']}', '{t['b']}', '{t['given'][0]}', data = d)$p.value, '')\n"
         for t in tests

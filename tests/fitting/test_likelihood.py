@@ -10,8 +10,8 @@ import sympy
 from scipy import stats
 from zoo import EXAMPLE_2, all_dags, chain, random_dag
 
+from dagiso_cli.api.fitting import fit
 from dagiso_cli.errors import InputError
-from dagiso_cli.fitting.likelihood import fit
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import sorted_relations
 

@@ -1,0 +1,74 @@
+"""Two fits of the same data, given how their models are related."""
+
+from dataclasses import replace
+from random import Random
+from typing import Literal
+
+import numpy as np
+
+from dagiso_cli.fitting.coefficients import directions
+from dagiso_cli.fitting.distributions import chi_square_tail, deviance_tail, even_in_degrees
+from dagiso_cli.fitting.estimation import estimate
+from dagiso_cli.fitting.likelihood import exact_in_degrees
+from dagiso_cli.fitting.results import Comparison, Fit
+from dagiso_cli.fitting.system import typical_correlations
+from dagiso_cli.models.model import Model
+
+
+def compare_fits(g: Model, h: Model, first: Fit, related: Comparison) -> Comparison:
+    """Add the test and the preferences to `related`, which has the relation and the fit of H."""
+    second = related.fit
+    if first.deviance is None or second.deviance is None:
+        failed = [name for name, fit in (("G", first), ("H", second)) if not fit.converged]
+        return replace(related, problems=(f"the fit of {' and of '.join(failed)} did not converge",))
+    noise = 1e-6 + 1e-9 * first.samples
+    if related.relation == "equivalent":
+        if abs(first.deviance - second.deviance) <= noise:
+            return related
+        return replace(related, problems=("their deviances differ, since they differ in inequalities",))
+    problems = tuple(
+        f"{name}: {text}" for name, fit in (("G", first), ("H", second)) for text in fit.problems
+    )
+    if not problems:
+        aic, bic = _lower(first.aic, second.aic, noise), _lower(first.bic, second.bic, noise)
+        related = replace(related, aic_prefers=aic, bic_prefers=bic)
+    related = replace(related, problems=problems)
+    if related.submodel is None:
+        return related
+    small, large = (g, h) if related.submodel == "G" else (h, g)
+    gain = (first.deviance - second.deviance) * (1 if small is g else -1)
+    if gain < -noise:
+        worse = "the larger model fits worse, so its inequalities exclude the other's estimate"
+        return replace(related, problems=(*problems, worse))
+    p, gain, df = len(g.nodes), max(gain, 0), large.dimension - small.dimension
+    inner, outer = exact_in_degrees(small), exact_in_degrees(large)
+    if inner is None or outer is None:
+        inner, outer = (even_in_degrees(p, p * (p + 1) // 2 - model.dimension) for model in (small, large))
+    related = replace(related, deviance=gain, df=df)
+    if is_regular(small, large):
+        p_value = deviance_tail(gain, first.samples, inner, outer)
+        return replace(related, p_value=p_value, chi_square_p_value=chi_square_tail(gain, df))
+    # The gain is at most the smaller model's whole deviance, whose law holds.
+    return replace(related, p_value=deviance_tail(gain, first.samples, inner), singular=True)
+
+
+def is_regular(small: Model, large: Model) -> bool:
+    """Whether the larger parametrisation has its full rank over a typical point of the smaller model.
+
+    Wilks's theorem needs that. It fails for a factor too many (Drton, 2009).
+    """
+    p = len(small.nodes)
+    if exact_in_degrees(large) is not None:
+        return True
+    root = np.linalg.cholesky(typical_correlations(small, Random(0))).T
+    found = estimate(large, root)
+    moments = found.system.moments(found.values)
+    if found.unconverged or abs(moments.sigma[:p, :p] - root.T @ root).max() > 1e-6:
+        return False
+    # The descent stops short of a singular point by the fourth root of the rounding error.
+    spreads = [np.linalg.svdvals(block.spread) for block in directions(found, moments, root)]
+    return int((np.concatenate(spreads) < 1e3).sum()) == large.dimension
+
+
+def _lower(g: float | None, h: float | None, noise: float) -> Literal["G", "H"] | None:
+    return None if g is None or h is None or abs(g - h) <= noise else "G" if g < h else "H"

@@ -1,0 +1,89 @@
+"""The likelihood as a product with a factor for each district (Tian and Pearl, 2002).
+
+A district is a set of nodes tied by bidirected edges, hidden parents and cycles. Its factor is the
+likelihood of its own equations with its outside parents as regressors, so each is maximised by itself.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.fitting.system import System
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import reachable
+from dagiso_cli.models.model import Model, Parameter
+
+
+class District:
+    def __init__(self, model: Model, members: Sequence[int], parameters: Sequence[int]) -> None:
+        self.model = model
+        self.observed = sorted(v for v in members if v < len(model.nodes))
+        self.hidden = sorted(v for v in members if v >= len(model.nodes))
+        self.regressors = sorted({u for v in members for u in model.graph.parents[v]}.difference(members))
+        self.parameters = np.array(parameters, dtype=np.intp)
+        """Their positions in the model's list."""
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it is least squares: all members have the same parents, and all their errors covary."""
+        graph, regressors = self.model.graph, tuple(self.regressors)
+        return not self.hidden and all(
+            graph.parents[v] == regressors and len(graph.siblings[v]) == len(self.observed) - 1
+            for v in self.observed
+        )
+
+    @property
+    def has_one_solution(self) -> bool:
+        """A sufficient condition that parameters which are locally unique are unique.
+
+        Two pure indicators give a hidden node's covariances rationally, and with all covariances known, an
+        acyclic graph without bows is solved linearly (Brito and Pearl, 2002).
+        """
+        graph = self.model.graph
+        pure = {v for v in self.observed if len(graph.parents[v]) == 1 and not graph.siblings[v]}
+        return (
+            graph.is_acyclic
+            and all(len(pure.intersection(graph.children[h])) >= 2 for h in self.hidden)
+            and all(set(graph.parents[v]).isdisjoint(graph.siblings[v]) for v in self.observed + self.hidden)
+        )
+
+    @cached_property
+    def nodes(self) -> list[int]:
+        """The nodes of its system. A hidden node comes after at least one of its children."""
+        nodes = self.regressors + self.observed
+        waiting = set(self.hidden)
+        for v in nodes:
+            found = sorted(waiting.intersection(self.model.graph.parents[v]))
+            waiting.difference_update(found)
+            nodes += found
+        return nodes
+
+    def system(self, root: Floats) -> tuple[System, Floats]:
+        """Its equations, with a triangular root of their nodes' part of the sample's `root`."""
+        k, seen = len(self.regressors), len(self.regressors) + len(self.observed)
+        root = np.asarray(np.linalg.qr(root[:, self.nodes[:seen]], mode="r"))
+        place = {v: i for i, v in enumerate(self.nodes)}
+        chosen = map(self.model.parameters.__getitem__, self.parameters)
+        parameters = [Parameter(is_edge, place[u], place[v]) for is_edge, u, v in chosen]
+        fixed = np.zeros((len(place), len(place)))
+        fixed[:k, :k] = root[:k, :k].T @ root[:k, :k]
+        return System(len(place), seen, parameters, fixed), root
+
+
+def districts(model: Model) -> list[District]:
+    """Hidden nodes without an observed descendant are in none, since they have no bearing on the data."""
+    graph, p = model.graph, len(model.nodes)
+    relevant = reachable(graph.parents, range(p))
+    ties = [*graph.bidirected_arcs, *(arc for arc in graph.arcs if arc[0] >= p)]
+    if not graph.is_acyclic:
+        below = [reachable(graph.children, [v]) for v in range(len(graph.nodes))]
+        ties += [(u, v) for u, v in graph.arcs if u in below[v]]
+    groups = [group for group, _ in components(sorted(relevant), [t for t in ties if relevant.issuperset(t)])]
+    home = {v: k for k, group in enumerate(groups) for v in group}
+    owned: list[list[int]] = [[] for _ in groups]
+    for index, (_, u, v) in enumerate(model.parameters):
+        if u in home and v in home:
+            owned[home[v]].append(index)
+    return [District(model, group, parameters) for group, parameters in zip(groups, owned)]

@@ -1,0 +1,149 @@
+"""Maximum likelihood, district by district, from many starting values."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from dagiso_cli.errors import InputError
+from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.fitting.districts import District, districts
+from dagiso_cli.fitting.newton import Descent, Discrepancy, is_positive_definite
+from dagiso_cli.fitting.starts import starts
+from dagiso_cli.fitting.system import System
+from dagiso_cli.models.model import Model
+
+MAX_PARAMETERS = 1500
+
+_STEPS, _LAST_STEPS = 80, 500
+_FEW_STARTS, _MANY_STARTS = 6, 48
+_WORK = 12_000  # Steps on a small system. Effort is counted, not timed, so that results repeat.
+_BARRIERS = 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7
+
+
+class Estimate(NamedTuple):
+    """The parameters that fit the correlations best, in the order of `Model.parameters`."""
+
+    model: Model
+    system: System
+    districts: list[District]
+    values: Floats
+    rivals: list[Floats]
+    """Other values that fit exactly as well."""
+    unconverged: list[District]
+    improper: list[District]
+    starts: int
+    """The most starting values that a district got, or 0 if all have a closed form."""
+
+
+class _Optimum(NamedTuple):
+    values: Floats
+    rivals: Sequence[Floats] = ()
+    converged: bool = True
+    proper: bool = True
+    starts: int = 0
+
+
+def estimate(model: Model, root: Floats) -> Estimate:
+    """`root` has a column for each observed node, and rootᵀ root is their correlation matrix."""
+    system = System(len(model.graph.nodes), len(model.nodes), model.parameters)
+    parts = districts(model)
+    for part in parts:
+        if len(part.parameters) > MAX_PARAMETERS and (part.hidden or len(part.observed) > 1):
+            raise InputError(
+                f"{len(part.parameters)} parameters are tied together by hidden variables or cycles, and fit"
+                f" takes at most {MAX_PARAMETERS}"
+            )
+    optima = [_least_squares(part, root) if part.is_regression else _search(part, root) for part in parts]
+    solutions = np.tile((system.u == system.v) * 1.0, (1 + max(len(o.rivals) for o in optima), 1))
+    for part, optimum in zip(parts, optima):
+        solutions[:, part.parameters] = optimum.values
+        for k, rival in enumerate(optimum.rivals, 1):
+            solutions[k, part.parameters] = rival
+    return Estimate(
+        model,
+        system,
+        parts,
+        solutions[0],
+        list(solutions[1:]),
+        unconverged=[part for part, optimum in zip(parts, optima) if not optimum.converged],
+        improper=[part for part, optimum in zip(parts, optima) if optimum.converged and not optimum.proper],
+        starts=max(optimum.starts for optimum in optima),
+    )
+
+
+def _least_squares(district: District, root: Floats) -> _Optimum:
+    k = len(district.regressors)
+    root = np.linalg.qr(root[:, district.nodes], mode="r")
+    slopes, residuals = np.linalg.solve(root[:k, :k], root[:k, k:]), root[k:, k:].T @ root[k:, k:]
+    place = {v: i for i, v in enumerate(district.nodes)}
+    chosen = map(district.model.parameters.__getitem__, district.parameters)
+    table = np.concatenate([slopes, residuals])
+    return _Optimum(np.array([table[place[u], place[v] - k] for _, u, v in chosen]))
+
+
+def _search(district: District, root: Floats) -> _Optimum:
+    """The best proper optimum, unless the proper values do better still on their boundary.
+
+    Then the maximum over the model is no stationary point, and the improper one beyond it is returned.
+    """
+    objective = Discrepancy(*district.system(root))
+    system, tie = objective.system, max(1e-10, 10 * objective.noise)
+    size = len(system.u)
+    allowance = int(_WORK / (1 + (size / 70) ** 2 + (size / 250) ** 3))
+    runs = _descents(objective, not district.has_one_solution, allowance, tie)
+    tried = len(runs)
+
+    def is_proper(run: Descent) -> bool:
+        return is_positive_definite(system.errors(run.values) + 1e-7 * np.eye(system.size))
+
+    def best(candidates: list[Descent], ceiling: float) -> Descent | None:
+        good = [run for run in candidates if run.converged and run.discrepancy <= ceiling + tie]
+        return min(good, key=_discrepancy, default=None)
+
+    chosen = best(list(filter(is_proper, runs)), min(map(_discrepancy, runs)))
+    if chosen is None:
+        bounded = _bounded_descents(objective, allowance)
+        ceiling = min(map(_discrepancy, bounded + list(filter(is_proper, runs))))
+        runs.append(objective.minimise(bounded[0].values, min(_LAST_STEPS, allowance + _STEPS)))
+        chosen = best(list(filter(is_proper, runs)), ceiling) or best(runs, ceiling)
+    if chosen is None:
+        return _Optimum(runs[-1].values, converged=False, starts=tried)
+    found = [chosen.values]
+    for run in runs:
+        is_tied = run.converged and abs(run.discrepancy - chosen.discrepancy) <= tie
+        if is_tied and not np.isclose(run.values, found, atol=1e-6).all(axis=1).any():
+            found.append(run.values)
+    return _Optimum(chosen.values, found[1:], True, is_proper(chosen), tried)
+
+
+def _discrepancy(run: Descent) -> float:
+    return run.discrepancy
+
+
+def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) -> list[Descent]:
+    """A few if they all agree and no second solution can exist, and else as many as the work allows."""
+    runs: list[Descent] = []
+    for values in islice(starts(objective.system, objective.root, wild), _MANY_STARTS):
+        runs.append(objective.minimise(values, _STEPS))
+        allowance -= runs[-1].steps
+        lowest = min(map(_discrepancy, runs))
+        agreeing = sum(run.converged and run.discrepancy <= lowest + tie for run in runs)
+        differing = sum(run.converged for run in runs) - agreeing
+        if (not wild and agreeing >= _FEW_STARTS * (1 + 2 * differing)) or (allowance < 0 and len(runs) > 1):
+            break
+    return runs
+
+
+def _bounded_descents(objective: Discrepancy, allowance: int) -> list[Descent]:
+    """Minima over the proper values, boundary included, along the path of a barrier. The lowest is first."""
+    found = []
+    for values in islice(starts(objective.system, objective.root, False), _FEW_STARTS):
+        for barrier in _BARRIERS:
+            run = objective.minimise(values, _STEPS, barrier)
+            values, allowance = run.values, allowance - run.steps
+        found.append(run)
+        if allowance < 0:
+            break
+    return sorted(found, key=_discrepancy)

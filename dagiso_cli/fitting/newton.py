@@ -1,0 +1,145 @@
+"""A local minimum of the discrepancy F = log det Σ − log det S + tr(S Σ⁻¹) − p, by damped Newton steps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.fitting.system import Indices, Moments, System
+
+_LEAST_DAMPING = 1e-10
+_FAR = 1e3  # No optimum of use has a standardised parameter this large, unless regressors are collinear.
+
+
+class Descent(NamedTuple):
+    values: Floats
+    discrepancy: float
+    converged: bool
+    steps: int
+
+
+class _State(NamedTuple):
+    values: Floats
+    moments: Moments
+    whitener: Floats
+    """L⁻¹, where Σ = L Lᵀ."""
+    excess: Floats
+    """L⁻¹ S L⁻ᵀ − I."""
+    discrepancy: float
+    objective: float
+
+
+class Discrepancy:
+    """F for a system and the correlations S = rootᵀ root.
+
+    Variances may go negative, as long as Σ stays positive definite. A positive `barrier` keeps Ω so too.
+    """
+
+    def __init__(self, system: System, root: Floats) -> None:
+        self.system, self.root = system, root
+        self._log_determinant = 2 * np.log(abs(root.diagonal())).sum()
+        condition = 1 / abs(root.diagonal()).min()
+        self.noise = 1e-15 * len(root) * condition**2
+        """The rounding error of F."""
+        self._far = _FAR * condition
+        tails, heads = system.u[: system.edges], system.v[: system.edges]
+        self._outgoing = {
+            h: np.flatnonzero((tails == h) & (heads < h)) for h in range(system.observed, system.size)
+        }
+
+    def minimise(self, values: Floats, steps: int, barrier: float = 0) -> Descent:
+        values, free = self.rescaled(values)
+        state, damping, taken = self._state(values, barrier), 1e-3, 0
+        while state is not None and taken < steps and abs(state.values).max() < self._far:
+            taken += 1
+            # Rescaling would change the barrier's value.
+            if not barrier and any(abs(state.values[edges]).max() > 3 for edges in self._outgoing.values()):
+                values, free = self.rescaled(state.values)
+                state = self._state(values, barrier) or state
+            gradient, curvature, scale, exact = self._model(state, free, damping, barrier)
+            while damping < 1e8:
+                step = np.linalg.solve(curvature + np.diag(damping * scale), gradient)
+                moved = state.values.copy()
+                moved[free] -= step
+                trial = self._state(moved, barrier)
+                if trial is not None and trial.objective <= state.objective + self.noise:
+                    state = trial
+                    break
+                damping = max(8 * damping, 1e-6)
+            else:
+                break
+            # A saddle is no optimum, so the last step must be Newton's own.
+            settled = exact and damping < 1e-5 and gradient @ step < max(self.noise, 1e-3 * barrier)
+            if settled or state.objective < self.noise:
+                return Descent(self.rescaled(state.values)[0], state.discrepancy, True, taken)
+            damping = max(damping / 6, _LEAST_DAMPING)
+        if state is None:
+            return Descent(values, np.inf, False, 1)
+        return Descent(self.rescaled(state.values)[0], state.discrepancy, False, taken)
+
+    def rescaled(self, values: Floats) -> tuple[Floats, Indices]:
+        """With each hidden node's largest coefficient 1, and the other parameters, which are free to move.
+
+        A fixed choice would send the rest to infinity whenever that coefficient is near 0.
+        """
+        units, free = np.ones(self.system.size), np.ones(len(values), dtype=bool)
+        for h, edges in self._outgoing.items():
+            loadings = values[edges] / units[self.system.v[edges]]
+            largest = abs(loadings).argmax()
+            units[h], free[edges[largest]] = 1 / (loadings[largest] or 1), False
+        return values * self.system.factors(units), np.flatnonzero(free)
+
+    def _state(self, values: Floats, barrier: float) -> _State | None:
+        p, penalty = self.system.observed, 0.0
+        try:
+            moments = self.system.moments(values)
+            lower = np.linalg.cholesky(moments.sigma[:p, :p])
+            if barrier:
+                diagonal = np.linalg.cholesky(moments.errors).diagonal()
+                penalty = barrier * (moments.errors.trace() - 2 * np.log(diagonal).sum())
+            whitener = np.linalg.inv(lower)
+        except np.linalg.LinAlgError:
+            return None
+        white = self.root @ whitener.T
+        excess = white.T @ white - np.eye(p)
+        discrepancy = float(excess.trace() + 2 * np.log(lower.diagonal()).sum() - self._log_determinant)
+        return _State(values, moments, whitener, excess, discrepancy, discrepancy + penalty)
+
+    def _model(
+        self, state: _State, free: Indices, damping: float, barrier: float
+    ) -> tuple[Floats, Floats, Floats, bool]:
+        """The gradient, a curvature, the scale of the damping, and whether the curvature is the Hessian.
+
+        Fisher's information stands in where the Hessian is indefinite. Alone it would converge slowly on
+        a model that fits badly.
+        """
+        system, effects = self.system, state.moments.effects
+        x, y, weights = system.x, system.y, system.weights
+        white = state.whitener @ effects[: system.observed]
+        gram, misfit = white.T @ white, -white.T @ state.excess @ white
+        gradient, hessian = 2 * weights * misfit[x, y], system.hessian(effects, gram, misfit)
+        scale = 2 * weights**2 * (gram[x, x] * gram[y, y] + gram[x, y] ** 2) + 1e-3
+        errors = slice(system.edges, None)
+        if barrier:
+            inverse = np.linalg.inv(state.moments.errors)
+            slope = (np.eye(system.size) - inverse)[x[errors], y[errors]]
+            wall = barrier * system.information(inverse, errors)
+            gradient[errors] += 2 * barrier * weights[errors] * slope
+            hessian[errors, errors] += wall
+        gradient, scale, hessian = gradient[free], scale[free], hessian[free][:, free]
+        # Along a curve of equally good values, the Hessian is indefinite by about the gradient's size.
+        for shift in 0, min(10 * np.sqrt(gradient**2 @ (1 / scale)), 1e-2):
+            if is_positive_definite(hessian + np.diag((shift + damping) * scale)):
+                return gradient, hessian + np.diag(shift * scale), scale, True
+        information = system.information(gram)
+        if barrier:
+            information[errors, errors] += wall
+        return gradient, information[free][:, free], scale, False
+
+
+def is_positive_definite(matrix: Floats) -> bool:
+    try:
+        np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        return False
+    return True

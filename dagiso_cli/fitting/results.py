@@ -1,0 +1,146 @@
+"""What a fit reports, in names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+class IndependenceTest(NamedTuple):
+    """The two-sided t-test of a ⊥ b | given. The adjusted p-value is Holm's, over all tests of the fit."""
+
+    a: str
+    b: str
+    given: tuple[str, ...]
+    partial_correlation: float
+    t: float
+    df: int
+    p_value: float
+    adjusted_p_value: float
+
+    @property
+    def kind(self) -> str:
+        return "independence"
+
+
+class MinorTest(NamedTuple):
+    """The test of det Σ[rows; columns] = 0, by the least canonical correlation of the two sets."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    given: tuple[str, ...]
+    """The nodes that are in both."""
+    partial_correlation: float
+    t: float
+    df: int
+    p_value: float
+    adjusted_p_value: float
+
+    @property
+    def kind(self) -> str:
+        return "tetrad" if len(self.rows) == 2 else "minor"
+
+
+class Table(NamedTuple):
+    """The worst tests of a model's constraints, with how many there are in all and how many fail."""
+
+    tests: tuple[IndependenceTest | MinorTest, ...]
+    count: int
+    violations: int
+    complete: bool
+
+
+class Coefficient(NamedTuple):
+    """The weight of the edge tail -> head, or a variance or covariance of errors.
+
+    A number is None where the data do not determine it, or where it does not exist.
+    """
+
+    kind: Literal["edge", "variance", "covariance"]
+    tail: str
+    head: str
+    estimate: float | None
+    standard_error: float | None
+    standardized: float | None
+    """With every node of variance 1; for a covariance, the correlation of the errors."""
+    standardized_error: float | None
+    determined: bool
+    fixed: bool
+    """Whether it is set to 1, to give a hidden node its unit."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model against data. If the fit did not converge, all that depends on it is None or empty."""
+
+    nodes: tuple[str, ...]
+    samples: int
+    dropped_rows: int
+    alpha: float
+    df: int
+    dimension: int
+    exact: bool
+    """Whether `p_value` is exact for Gaussian rows, and not just corrected for their number."""
+    standardized_data: bool
+    """Whether the data were correlations, so that all figures are for variables of variance 1."""
+    starts: int
+    converged: bool
+    problems: tuple[str, ...]
+    """Why the estimates are not to be trusted. With any of these the model never passes."""
+    tests: tuple[IndependenceTest | MinorTest, ...] = field(repr=False)
+    """Worst first."""
+    tests_omitted: int
+    violations: int
+    """How many adjusted p-values are at most `alpha`, those of omitted tests included."""
+    tests_complete: bool
+    """Whether the tested constraints define the model near a generic point of it."""
+    deviance: float | None = None
+    p_value: float | None = None
+    chi_square_p_value: float | None = None
+    log_likelihood: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+    cfi: float | None = None
+    tli: float | None = None
+    rmsea: float | None = None
+    srmr: float | None = None
+    coefficients: tuple[Coefficient, ...] = field(default=(), repr=False)
+    against: Comparison | None = None
+
+    @property
+    def rejected(self) -> bool | None:
+        """Whether the likelihood-ratio test rejects at level `alpha`; None if `problems` leave no verdict.
+
+        An improper solution fits at least as well as any proper one, so its rejection stands.
+        """
+        if self.p_value is not None and self.p_value <= self.alpha:
+            return True
+        return None if self.problems else False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The model G against H, on the same data."""
+
+    relation: Literal["equivalent", "nested", "not nested", "undecided"]
+    submodel: Literal["G", "H"] | None
+    proved: bool
+    """False if the relation rests on random points."""
+    fit: Fit = field(repr=False)
+    """Of H."""
+    problems: tuple[str, ...] = ()
+    """Why there is no test and no preference."""
+    aic_prefers: Literal["G", "H"] | None = None
+    bic_prefers: Literal["G", "H"] | None = None
+    deviance: float | None = None
+    """The likelihood-ratio statistic of nested models."""
+    df: int | None = None
+    p_value: float | None = None
+    chi_square_p_value: float | None = None
+    singular: bool = False
+    """Whether the chi-square law fails for this nesting, so that `p_value` is an upper bound."""
+
+    @property
+    def rejected(self) -> bool | None:
+        """Whether the submodel is rejected in favour of the larger one."""
+        return None if self.p_value is None else self.p_value <= self.fit.alpha

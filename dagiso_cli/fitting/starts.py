@@ -1,0 +1,65 @@
+"""Starting values: regressions on stand-ins for the hidden nodes, and then ever wilder variations."""
+
+from collections.abc import Iterator
+from itertools import count
+from random import Random
+
+import numpy as np
+
+from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.fitting.newton import is_positive_definite
+from dagiso_cli.fitting.system import System
+
+
+def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
+    """Endless, seeded, and all with a positive definite Ω. `wild` ones also look far from the data."""
+    rng = Random(0)
+    for k in count():
+        nodes = _stand_ins(system, root, rng, 0.05 if k == 0 else (0.6, 3)[k % 2])
+        covariances = nodes @ nodes.T
+        values = _regressed(system, covariances)
+        if k and (wild or system.size == system.observed):
+            spread = (0.5, 1, 2, 6)[k // 2 % 4] if wild else 0.5
+            if system.size == system.observed or spread > 0.5:
+                shaken = _normal(rng, system.edges) > -0.5
+                values[: system.edges] += spread * _normal(rng, system.edges) * shaken
+        yield _with_errors(system, covariances, values)
+
+
+def _normal(rng: Random, size: int) -> Floats:
+    return np.array([rng.gauss() for _ in range(size)])
+
+
+def _stand_ins(system: System, root: Floats, rng: Random, disorder: float) -> Floats:
+    """Each node as a unit vector. A hidden one is near the first principal component of its children."""
+    p, tails, heads = system.observed, system.u[: system.edges], system.v[: system.edges]
+    nodes = np.eye(system.size)
+    nodes[:p, :p] = root.T
+    for h in range(p, system.size):
+        children = nodes[heads[(tails == h) & (heads < h)]]
+        component = np.linalg.eigh(children @ children.T)[1][:, -1]
+        component *= np.sign(component[abs(component).argmax()])
+        mixed = (component + disorder * _normal(rng, len(children)) / len(children) ** 0.5) @ children
+        nodes[h] = 0.9 * mixed / np.linalg.norm(mixed) + 0.19**0.5 * nodes[h]
+    return nodes
+
+
+def _regressed(system: System, covariances: Floats) -> Floats:
+    """Each node's least-squares coefficients on its parents, all in one block-diagonal system."""
+    tails, heads = system.u[: system.edges], system.v[: system.edges]
+    values = np.zeros(len(system.u))
+    blocks = covariances[tails][:, tails] * (heads[:, None] == heads)
+    values[: system.edges] = np.linalg.solve(blocks, covariances[tails, heads])
+    return values
+
+
+def _with_errors(system: System, covariances: Floats, values: Floats) -> Floats:
+    """With the covariances of the residuals for Ω, shrunk until that is positive definite."""
+    structure, errors = system.structure(values), slice(system.edges, None)
+    values[errors] = (structure @ covariances @ structure.T)[system.u[errors], system.v[errors]]
+    shrinking = np.where((system.signs < 0) & (system.u != system.v), 0.8, 1)
+    for _ in range(50):
+        if is_positive_definite(system.errors(values)):
+            break
+        values *= shrinking
+    return values * shrinking

@@ -1,0 +1,155 @@
+"""What a fit has to say, as sentences and tables, for plain text and LaTeX to set."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from dagiso_cli.fitting.results import Coefficient, Comparison, Fit, IndependenceTest, MinorTest
+from dagiso_cli.reports.text import counted
+
+SCREENFUL = 20
+_SMALLEST = 1e-300
+_WORST_OF_THE_PASSED = 3
+
+
+class Notation(NamedTuple):
+    """How a format writes the parts that are not plain words."""
+
+    words: Callable[[str], str]
+    """Text that may hold users' names."""
+    math: Callable[[str], str]
+    """A number, or a relation such as `p < 1e-300`."""
+    test: Callable[[IndependenceTest | MinorTest], str]
+    coefficient: Callable[[Coefficient], str]
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def verdict(fit: Fit, math: Callable[[str], str]) -> str:
+    if fit.rejected is None:
+        return "no verdict"
+    if not fit.df:
+        reason = "the graph is complete, so its model" if fit.exact else "the model has no equation, and"
+        return f"not rejected: {reason} fits {'any' if fit.exact else 'these'} data ({_rows(fit)})"
+    word = "rejected" if fit.rejected else "not rejected"
+    return f"{word} at level {math(f'{fit.alpha:g}')}: {math(_p_is(fit.p_value))}"
+
+
+def paragraphs(fit: Fit, top: int | None, notation: Notation) -> Iterator[Sequence[str | Table]]:
+    """The verdict, the constraints, the indices, the coefficients and the comparison. Some may be empty."""
+    math = notation.math
+    yield [verdict(fit, math), *map(notation.words, fit.problems), *_deviance(fit, math)]
+    yield list(_constraints(fit, top, notation))
+    if fit.converged:
+        yield [_criteria(fit, math), _figures(math, CFI=fit.cfi, TLI=fit.tli, RMSEA=fit.rmsea, SRMR=fit.srmr)]
+        yield list(_coefficients(fit, notation))
+    if fit.against:
+        yield list(_comparison(fit.against, notation))
+
+
+def _deviance(fit: Fit, math: Callable[[str], str]) -> Iterator[str]:
+    if fit.deviance is not None and (fit.df or fit.rejected is None):
+        line = f"deviance {math(f'{fit.deviance:.4f}')} on {fit.df} df from {_rows(fit)}"
+        yield f"{line}; plain chi-square {math(_p_is(fit.chi_square_p_value))}" if fit.df else line
+
+
+def _constraints(fit: Fit, top: int | None, notation: Notation) -> Iterator[str | Table]:
+    count, math = len(fit.tests) + fit.tests_omitted, notation.math
+    if count and not fit.exact:
+        yield f"{fit.violations or 'none'} of {counted(count, 'constraint')} violated, by Holm's procedure"
+        top = top or min(fit.violations, SCREENFUL) or _WORST_OF_THE_PASSED
+    tests = fit.tests[:top]
+    rows = [
+        [
+            notation.test(test),
+            math(f"{test.partial_correlation:.4f}"),
+            *(math(_p_text(p, 6)) for p in (test.p_value, test.adjusted_p_value)),
+        ]
+        for test in tests
+    ]
+    if rows:
+        yield Table(["independence" if fit.exact else "constraint", "partial r", "p", "Holm p"], rows)
+    if len(tests) < count:
+        yield f"... and {count - len(tests)} more, with larger p-values"
+    if not fit.tests_complete:
+        start = "this list is partial" if count else "no constraint is listed"
+        yield f"{start}: only the overall test covers equations that are no minors or too large to find"
+
+
+def _criteria(fit: Fit, math: Callable[[str], str]) -> str:
+    return _figures(math, **{"log-likelihood": fit.log_likelihood}, AIC=fit.aic, BIC=fit.bic)
+
+
+def _figures(math: Callable[[str], str], **figures: float | None) -> str:
+    return ", ".join(f"{name} {math(f'{value:.4f}')}" for name, value in figures.items())
+
+
+def _coefficients(fit: Fit, notation: Notation) -> Iterator[str | Table]:
+    def cells(value: float | None, error: float | None, otherwise: str) -> list[str]:
+        if value is None:
+            return [otherwise, ""]
+        return [notation.math(_number(value)), "fixed" if not error else notation.math(_number(error))]
+
+    rows = [
+        [
+            notation.coefficient(c),
+            *cells(c.estimate, c.standard_error, "none" if c.determined else "undetermined"),
+            *cells(c.standardized, c.standardized_error, ""),
+        ]
+        for c in fit.coefficients
+    ]
+    yield Table(["coefficient", "estimate", "s.e.", "standardized", "s.e."], rows)
+    if not all(c.determined for c in fit.coefficients):
+        yield "undetermined: other values fit the data exactly as well"
+    if fit.standardized_data:
+        yield "the data are correlations, so all figures are for variables of variance 1"
+
+
+def _comparison(comparison: Comparison, notation: Notation) -> Iterator[str]:
+    other, math = comparison.fit, notation.math
+    small, large = ("G", "H") if comparison.submodel == "G" else ("H", "G")
+    relation = {
+        "equivalent": "G and H are equivalent, so no data can tell them apart by their equations",
+        "nested": f"{small} is nested in {large}",
+        "not nested": "neither of G and H is nested in the other, so there is no likelihood-ratio test",
+        "undecided": "whether one of G and H is nested in the other is undecided",
+    }[comparison.relation]
+    yield relation + ("" if comparison.proved else " (checked at random points)")
+    if comparison.p_value is not None:
+        word = "rejected" if comparison.rejected else "not rejected"
+        p = _p_is(comparison.p_value)
+        p = p.replace("=", "≤") if comparison.singular else p
+        yield f"{small} is {word} against {large} at level {math(f'{other.alpha:g}')}: {math(p)}"
+        gain = f"likelihood ratio {math(f'{comparison.deviance:.4f}')} on {comparison.df} df"
+        if comparison.singular:
+            yield f"{gain}; {large} is singular along {small}, so the chi-square law fails, and p is a bound"
+        else:
+            yield f"{gain}; plain chi-square {math(_p_is(comparison.chi_square_p_value))}"
+    yield from map(notation.words, comparison.problems)
+    if other.converged:
+        yield f"H: deviance {math(f'{other.deviance:.4f}')} on {other.df} df, {_criteria(other, math)}"
+    if comparison.relation != "equivalent" and not comparison.problems:
+        aic, bic = (name or "neither" for name in (comparison.aic_prefers, comparison.bic_prefers))
+        yield f"AIC prefers {aic}, and BIC {bic}"
+
+
+def _rows(fit: Fit) -> str:
+    dropped = f" ({counted(fit.dropped_rows, 'incomplete row')} left out)" if fit.dropped_rows else ""
+    return counted(fit.samples, "row") + dropped
+
+
+def _number(value: float) -> str:
+    return f"{value:.4f}" if 1e-3 <= abs(value) < 1e6 or not value else f"{value:.3e}"
+
+
+def _p_text(p: float, digits: int = 4) -> str:
+    if p < _SMALLEST:
+        return f"< {_SMALLEST:g}"
+    return f"{p:#.{digits}g}" if p >= 1e-4 else f"{p:.2e}"
+
+
+def _p_is(p: float | None) -> str:
+    assert p is not None
+    return f"p {'= ' * (p >= _SMALLEST)}{_p_text(p)}"
