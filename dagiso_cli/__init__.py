@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
     from dagiso_cli.api.classes import dag_classes as dag_classes
     from dagiso_cli.api.classes import tree_classes as tree_classes
+    from dagiso_cli.api.fitting import fit as fit
     from dagiso_cli.api.graphs import graph_text as graph_text
     from dagiso_cli.api.graphs import implied_independences as implied_independences
     from dagiso_cli.api.graphs import members as members
@@ -31,12 +32,12 @@ if TYPE_CHECKING:
     from dagiso_cli.api.graphs import parametrization as parametrization
     from dagiso_cli.api.graphs import read_graph as read_graph
     from dagiso_cli.api.graphs import read_latent_graph as read_latent_graph
+    from dagiso_cli.census.mixed_class import MixedClass as MixedClass
     from dagiso_cli.errors import DagisoError as DagisoError
     from dagiso_cli.errors import DagisoWarning as DagisoWarning
     from dagiso_cli.errors import EngineError as EngineError
     from dagiso_cli.errors import InputError as InputError
-    from dagiso_cli.fitting.likelihood import Fit as Fit
-    from dagiso_cli.fitting.likelihood import fit as fit
+    from dagiso_cli.fitting.results import Fit as Fit
     from dagiso_cli.graphs.canonical import dag_from_id as dag_from_id
     from dagiso_cli.graphs.graph import Dag as Dag
     from dagiso_cli.graphs.graph import Graph as Graph
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from dagiso_cli.isomorphism.verdict import Verdict as Verdict
     from dagiso_cli.isomorphism.verdict import compare as compare
     from dagiso_cli.readers.data.samples import read_data as read_data
+    from dagiso_cli.rings.ring import Ring as Ring
 else:
     _NAMES = {
         "algebra.budget": ["Budget"],
@@ -54,6 +56,7 @@ else:
         "algebra.relations": ["relations_ideal"],
         "algebra.vanishing": ["vanishing_ideal"],
         "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
+        "api.fitting": ["fit"],
         "api.graphs": [
             "graph_text",
             "implied_independences",
@@ -64,14 +67,16 @@ else:
             "read_graph",
             "read_latent_graph",
         ],
+        "census.mixed_class": ["MixedClass"],
         "errors": ["DagisoError", "DagisoWarning", "EngineError", "InputError"],
-        "fitting.likelihood": ["Fit", "fit"],
+        "fitting.results": ["Fit"],
         "graphs.canonical": ["dag_from_id"],
         "graphs.graph": ["Dag", "Graph", "LatentDag"],
         "graphs.model_class": ["ModelClass"],
         "isomorphism.isodag": ["isodag"],
         "isomorphism.verdict": ["Verdict", "compare"],
         "readers.data.samples": ["read_data"],
+        "rings.ring": ["Ring"],
     }
     _PATHS = {name: f"{__name__}.{at}:{name}" for at, names in _NAMES.items() for name in names}
     __all__ = sorted(_PATHS)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import click
 
-from dagiso_cli import graphs, models, reports
+from dagiso_cli import census, graphs, models, reports
 from dagiso_cli.commands.graphs import (
     GraphReader,
     cyclic_option,
@@ -40,7 +40,7 @@ _FORMATS_OF = {
 @click.option("--members", is_flag=True, help="List the equivalent DAGs; of a PDAG, those with its arrows.")
 @click.option("--v-structures", is_flag=True, help="List every v-structure, one to a line.")
 @click.option("--cpdag", is_flag=True, help="Write or draw the CPDAG in place of the DAG.")
-@click.option("--from-id", is_flag=True, help="Read G as the id of a DAG's model of at most 16 nodes.")
+@click.option("--from-id", is_flag=True, help="Read G as the id of a small model, as classify prints it.")
 @hidden_option
 @cyclic_option
 @format_option("latex", *_GRAPH_FORMATS, *_DRAWINGS)
@@ -73,7 +73,7 @@ def show(
     view = _chosen_view((implied, parametrization, members, v_structures, cpdag), output_format)
     if relations and not implied:
         raise click.UsageError("--relations needs --implied.")
-    graph = reader.hiding(graphs.canonical.dag_from_id(g), hidden) if from_id else reader.graph(g, hidden)
+    graph = reader.hiding(census.mixed_class.graph_from_id(g), hidden) if from_id else reader.graph(g, hidden)
     if view is None and output_format in _DRAWINGS:
         # A picture shows no arrow that its author did not draw.
         graphs.directed.extension(graph, cyclic)

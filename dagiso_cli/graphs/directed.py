@@ -61,11 +61,11 @@ def _cycle_message(graph: Graph) -> str:
             a, b = graph.nodes[u], graph.nodes[v]
             return (
                 f"not acyclic: {a} -> {b} -> {a}; if that is a feedback loop, --cyclic allows it in iso,"
-                " identify, show, holds and saturate; if it is an undirected edge of a CPDAG, add --pdag"
+                " identify, show, holds, saturate and fit; if it is an undirected edge of a CPDAG, add --pdag"
             )
     return (
         f"not acyclic: {graph.describe_cycle()};"
-        " --cyclic allows feedback loops in iso, identify, show, holds and saturate"
+        " --cyclic allows feedback loops in iso, identify, show, holds, saturate and fit"
     )
 
 
