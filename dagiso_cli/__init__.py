@@ -14,10 +14,7 @@ __version__ = "0.1.0"
 # Every command imports this package, so a name is loaded on first use. Type checkers read the imports.
 if TYPE_CHECKING:
     from dagiso_cli.algebra.budget import Budget as Budget
-    from dagiso_cli.algebra.decomposition import primary_decomposition as primary_decomposition
     from dagiso_cli.algebra.ideal import Ideal as Ideal
-    from dagiso_cli.algebra.relations import relations_ideal as relations_ideal
-    from dagiso_cli.algebra.vanishing import vanishing_ideal as vanishing_ideal
     from dagiso_cli.api.classes import classify as classify
     from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
     from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
@@ -32,6 +29,9 @@ if TYPE_CHECKING:
     from dagiso_cli.api.graphs import parametrization as parametrization
     from dagiso_cli.api.graphs import read_graph as read_graph
     from dagiso_cli.api.graphs import read_latent_graph as read_latent_graph
+    from dagiso_cli.api.ideals import primary_decomposition as primary_decomposition
+    from dagiso_cli.api.ideals import relations_ideal as relations_ideal
+    from dagiso_cli.api.ideals import vanishing_ideal as vanishing_ideal
     from dagiso_cli.census.mixed_class import MixedClass as MixedClass
     from dagiso_cli.errors import DagisoError as DagisoError
     from dagiso_cli.errors import DagisoWarning as DagisoWarning
@@ -47,14 +47,12 @@ if TYPE_CHECKING:
     from dagiso_cli.isomorphism.verdict import Verdict as Verdict
     from dagiso_cli.isomorphism.verdict import compare as compare
     from dagiso_cli.readers.data.samples import read_data as read_data
+    from dagiso_cli.rings.polynomial import Polynomial as Polynomial
     from dagiso_cli.rings.ring import Ring as Ring
 else:
     _NAMES = {
         "algebra.budget": ["Budget"],
-        "algebra.decomposition": ["primary_decomposition"],
         "algebra.ideal": ["Ideal"],
-        "algebra.relations": ["relations_ideal"],
-        "algebra.vanishing": ["vanishing_ideal"],
         "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
         "api.fitting": ["fit"],
         "api.graphs": [
@@ -67,6 +65,7 @@ else:
             "read_graph",
             "read_latent_graph",
         ],
+        "api.ideals": ["primary_decomposition", "relations_ideal", "vanishing_ideal"],
         "census.mixed_class": ["MixedClass"],
         "errors": ["DagisoError", "DagisoWarning", "EngineError", "InputError"],
         "fitting.results": ["Fit"],
@@ -76,6 +75,7 @@ else:
         "isomorphism.isodag": ["isodag"],
         "isomorphism.verdict": ["Verdict", "compare"],
         "readers.data.samples": ["read_data"],
+        "rings.polynomial": ["Polynomial"],
         "rings.ring": ["Ring"],
     }
     _PATHS = {name: f"{__name__}.{at}:{name}" for at, names in _NAMES.items() for name in names}

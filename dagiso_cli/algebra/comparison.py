@@ -1,40 +1,45 @@
-"""Theorem 2: two DAGs are isomorphic when a relabelling carries one vanishing ideal onto the other."""
+"""Theorem 2: two models are isomorphic when a relabelling carries one vanishing ideal onto the other."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, permutations
 
+from dagiso_cli.algebra import engine
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.engine import Macaulay2
 from dagiso_cli.algebra.scripts import matrix_values, render
-from dagiso_cli.algebra.vanishing import vanishing_ideals
+from dagiso_cli.algebra.vanishing import vanishing_ideal
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag
-from dagiso_cli.rings.terms import Polynomial, multidegree, parse
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.terms import Terms, multidegree
 
 MAX_NODES = 8
 
 
-def ideal_relabelling(g: Dag, h: Dag, keep_labels: bool = False) -> tuple[int, ...] | None:
-    """The position in h of each node of g, under which their ideals are equal. They have as many nodes."""
-    n = len(g.nodes)
+def ideal_relabelling(
+    g: Graph, h: Graph, keep_labels: bool = False, budget: Budget | None = None
+) -> tuple[int, ...] | None:
+    """For each observed node of g its place among those of h, which are as many, if the ideals can match."""
+    n = len(g.observed)
     if n > MAX_NODES:
         raise InputError(f"{n} nodes, and the limit for --method ideal is {MAX_NODES}; use --method exact")
-    with Macaulay2(Budget()) as engine:
-        first, second = ([parse(f) for f in ideal.generators] for ideal in vanishing_ideals([g, h]))
-        # With as many minimal generators in each multidegree, one containment proves equality.
-        candidates = _matching_multidegrees(
-            first, second, islice(permutations(range(n)), 1 if keep_labels else None)
-        )
-        values = matrix_values(h, correlation=False) | {"first": first, "second": second}
-        while some := list(islice(candidates, 100)):
-            for _, text in engine.run(render("comparison", standalone=False, candidates=some, **values)):
-                return tuple(int(word) - 1 for word in text.split())
+    budget = budget or Budget()
+    ideals = [vanishing_ideal(Model(graph, cyclic=True), budget=budget) for graph in (g, h)]
+    first, second = ([f.terms for f in ideal.polynomials] for ideal in ideals)
+    # With as many minimal generators in each multidegree, one containment proves equality.
+    candidates = _matching_multidegrees(
+        first, second, islice(permutations(range(n)), 1 if keep_labels else None)
+    )
+    values = matrix_values(ideals[1].graph, correlation=False) | {"first": first, "second": second}
+    while some := list(islice(candidates, 100)):
+        budget.reach("trying relabellings")
+        for _, text in engine.run(render("comparison", candidates=some, **values), budget):
+            return tuple(int(word) - 1 for word in text.split())
     return None
 
 
 def _matching_multidegrees(
-    first: list[Polynomial], second: list[Polynomial], images: Iterator[tuple[int, ...]]
+    first: list[Terms], second: list[Terms], images: Iterator[tuple[int, ...]]
 ) -> Iterator[tuple[int, ...]]:
     ours, theirs = (Counter(map(multidegree, generators)) for generators in (first, second))
     if len(first) == len(second):

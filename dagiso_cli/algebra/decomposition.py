@@ -1,15 +1,15 @@
 """The primary decomposition of an ideal of relations."""
 
-from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.ideal import Component, Ideal
+from dagiso_cli.algebra import engine
+from dagiso_cli.algebra.budget import Budget, Unfinished
+from dagiso_cli.algebra.ideal import Component
+from dagiso_cli.algebra.methods.plan import plans
 from dagiso_cli.algebra.problem import Problem
-from dagiso_cli.algebra.relations import Relations, minors_values, relation_minors
-from dagiso_cli.algebra.scripts import render
+from dagiso_cli.algebra.relations import Relations
 from dagiso_cli.errors import EngineError
-from dagiso_cli.graphs.directed import as_dag
-from dagiso_cli.graphs.graph import Dag, Graph
-from dagiso_cli.rings.terms import Polynomial, in_order, parse
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.terms import Terms, homogeneous_parts, parse, primitive, sort_key
 
 MAX_NODES = 12
 """A component lists its singular principal minors, of which there are up to 2^n."""
@@ -17,50 +17,45 @@ MAX_NONLINEAR_MINORS = 30
 """Among the sorted relations. This measures the work better than the nodes do."""
 
 
-def primary_decomposition(
-    graph: Graph,
-    relations: Relations = "sorted",
-    *,
-    correlation: bool = False,
-    budget: Budget | None = None,
-) -> list[Component]:
-    """An irredundant primary decomposition over QQ of an ideal of relations, the model's component first.
+def primary_decomposition(relations: Relations, budget: Budget) -> list[Component]:
+    """Irredundant and over QQ, with what contains the model first."""
+    model = relations.named
+    try:
+        lines = engine.run(decomposition_program(relations, standalone=False), budget)
+    except Unfinished as stop:
+        raise Unfinished(f"{stop}; the model's own ideal, by `dagiso saturate`, takes far less") from None
 
-    >>> example = Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")])
-    >>> [component.singular_minors[:1] for component in primary_decomposition(example)]
-    [(), (('2', '3'),)]
-    """
-    dag = as_dag(graph)
-    program = decomposition_script(dag, relations, correlation, standalone=False)
-    with Macaulay2(budget or Budget()) as engine:
-        lines = engine.run(program)
-
-    components = []
-    generators: list[Polynomial] = []
+    found: list[tuple[object, Component]] = []
+    generators: list[Terms] = []
     singular: list[tuple[int, ...]] = []
     for tag, text in lines:
         if tag == "generator":
-            generators.append(parse(text))
+            generators.append(primitive(parse(text)))
         elif tag == "singular":
             singular.append(tuple(int(word) - 1 for word in text.split()))
         else:
             dimension, *flags = text.split()
             spurious, prime, embedded = (flag == "true" for flag in flags)
-            ideal = Ideal(dag.nodes, in_order(generators), dimension=int(dimension), correlation=correlation)
-            names = tuple(tuple(dag.nodes[v] for v in s) for s in sorted(singular, key=lambda s: (len(s), s)))
-            components.append(Component(ideal, spurious, prime, embedded, names))
+            # With hidden variables, passing through the identity matrix does not settle it.
+            if not (spurious or model.dag):
+                parts = (part for f in generators for part in homogeneous_parts(f, relations.correlation))
+                spurious = not all(map(model.vanishes, parts))
+            generators.sort(key=sort_key)
+            ideal = relations.ideal(generators, kind="component", dimension=int(dimension))
+            names = tuple(
+                tuple(model.nodes[v] for v in s) for s in sorted(singular, key=lambda s: (len(s), s))
+            )
+            rank = spurious, embedded, -int(dimension), [list(f.items()) for f in generators]
+            found.append((rank, Component(ideal, spurious, prime, embedded, names)))
             generators, singular = [], []
-    return sorted(
-        components, key=lambda c: (c.spurious, c.embedded, -(c.ideal.dimension or 0), c.ideal.generators)
+    return [component for _, component in sorted(found, key=lambda ranked: ranked[0])]  # type: ignore[arg-type,return-value]
+
+
+def decomposition_program(relations: Relations, standalone: bool) -> str:
+    components = plans(Problem(relations.named)) if relations.named.dag else None
+    return relations.program(
+        "decomposition", standalone, components=components, hidden=False, max_degree=None
     )
-
-
-def decomposition_script(dag: Dag, relations: Relations, correlation: bool, standalone: bool = True) -> str:
-    _check_reach(dag)
-    model = Problem(dag, len(dag.nodes))
-    values = model.template_values(model.parts)
-    values |= minors_values(dag, relation_minors(dag, relations), correlation)
-    return render("decomposition", standalone=standalone, **values)
 
 
 def nonlinear_minors(dag: Dag) -> int:
@@ -68,13 +63,13 @@ def nonlinear_minors(dag: Dag) -> int:
     return sum(rank - len(dag.parents[v]) for rank, v in enumerate(dag.order) if dag.parents[v])
 
 
-def _check_reach(dag: Dag) -> None:
+def check_reach(model: Model) -> None:
     for size, unit, limit in (
-        (len(dag.nodes), "nodes", MAX_NODES),
-        (nonlinear_minors(dag), "nonlinear minors", MAX_NONLINEAR_MINORS),
+        (len(model.nodes), "nodes", MAX_NODES),
+        (nonlinear_minors(model.dag) if model.dag else 0, "nonlinear minors", MAX_NONLINEAR_MINORS),
     ):
         if size > limit:
             raise EngineError(
                 f"beyond reach: {size:,} {unit}, and the limit for a decomposition is {limit};"
-                " `dagiso saturate` gives the model's component"
+                " `dagiso saturate` gives the model's own ideal"
             )

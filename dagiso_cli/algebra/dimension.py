@@ -1,79 +1,42 @@
-"""The dimension of a model. With hidden nodes it comes from bounds that are each certain."""
+"""The dimension of a model, from bounds that are each certain."""
 
 from collections.abc import Sequence
 from math import prod
 from random import Random
 
+from dagiso_cli import lazy
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.problem import MAX_VARIABLES, Problem
-from dagiso_cli.graphs.components import components
-from dagiso_cli.graphs.graph import Arc, Dag
-from dagiso_cli.rings.terms import Pair, Polynomial, multidegree
+from dagiso_cli.algebra.problem import Problem
+from dagiso_cli.rings.terms import Pair, Terms
 
 _PRIME = 2**61 - 1
+_MAX_JACOBIAN_ENTRIES = 5_000_000
 
 
-def model_dimension(problem: Problem, generators: Sequence[Polynomial], budget: Budget) -> int | None:
-    """Of the observed model, given its nonlinear `generators`. None if too few are known to prove it."""
-    dag, total = problem.dag, 0
-    for members, arcs in components(range(len(dag.nodes)), dag.arcs):
-        if max(members) < problem.observed:
-            total += len(members) + len(arcs)
-        elif variables := problem.variables(members):
-            budget.reach("finding the dimension")
-            inside = set(members)
-            own = [f for f in generators if multidegree(f)[0] in inside]
-            at_most = len(members) + len(arcs) - sum(_idle(dag, v) for v in members if v >= problem.observed)
-            dimension = _component_dimension(members, arcs, variables, own, at_most)
-            if dimension is None:
-                return None
-            total += dimension
-    return total - problem.observed if problem.correlation else total
+def proved_dimension(problem: Problem, generators: Sequence[Terms], budget: Budget) -> int | None:
+    """Of the cone of covariances. None if too few of the nonlinear `generators` are known to prove it.
 
-
-def _idle(dag: Dag, hidden: int) -> int:
-    """Directions among the parameters that a hidden node makes invisible.
-
-    One is its scale. A source with one or two children has another, since their own errors can absorb it.
+    At any point, the rank of the parametrisation's Jacobian is at most the dimension, and the rank of the
+    generators' Jacobian is at most the codimension. They meet when the generators cut out the model.
     """
-    return 2 if not dag.parents[hidden] and len(dag.children[hidden]) <= 2 else 1
-
-
-def _component_dimension(
-    members: list[int], arcs: list[Arc], variables: list[Pair], generators: list[Polynomial], at_most: int
-) -> int | None:
-    """At any point, the rank of the parametrisation's Jacobian is at most the dimension, and the rank of
-    the generators' Jacobian is at most the codimension. They meet when the generators cut out the model.
-    """
-    if len(variables) > MAX_VARIABLES:
+    model = problem.model
+    if model.dag:
+        return model.dag.dimension
+    if len(model.parameters) * len(model.nodes) ** 2 > 2 * _MAX_JACOBIAN_ENTRIES:
         return None
-    from flint import nmod_mat
-
-    rng = Random(0)
-    n, place = len(members), {v: k for k, v in enumerate(members)}
-    structure, errors = nmod_mat(n, n, _PRIME), nmod_mat(n, n, _PRIME)
-    for v in range(n):
-        structure[v, v], errors[v, v] = 1, rng.randrange(_PRIME)
-    for tail, head in arcs:
-        structure[place[tail], place[head]] = rng.randrange(_PRIME)
-    inverse = structure.inv()
-    paths, sigma = inverse.tolist(), (inverse.transpose() * errors * inverse).tolist()
-
-    entries = [(place[i], place[j]) for i, j in variables]
-    tangents = [[row[i] * row[j] for i, j in entries] for row in paths]
-    for k, m in ((place[tail], place[head]) for tail, head in arcs):
-        tangents.append([sigma[i][k] * paths[m][j] + sigma[j][k] * paths[m][i] for i, j in entries])
-    at_least: int = nmod_mat(tangents, _PRIME).rank()
-    codimension = len(variables) - at_least
-    if at_least == at_most or not codimension:
-        return at_least
+    budget.reach("finding the dimension")
+    codimension = len(problem.variables) - model.dimension
+    if model.dimension_proved or not codimension:
+        return model.dimension
     if len(generators) < codimension:
         return None
-    point = {p: int(sigma[i][j]) for p, (i, j) in zip(variables, entries)}
-    return at_least if nmod_mat(_normals(generators, point, rng), _PRIME).rank() == codimension else None
+    rng = Random(0)
+    sigma = model.point(_PRIME, rng).sigma
+    normals = _normals(generators, {(i, j): sigma[i][j] for i, j in problem.variables}, rng)
+    return model.dimension if lazy.flint.nmod_mat(normals, _PRIME).rank() == codimension else None
 
 
-def _normals(generators: list[Polynomial], point: dict[Pair, int], rng: Random) -> list[list[int]]:
+def _normals(generators: Sequence[Terms], point: dict[Pair, int], rng: Random) -> list[list[int]]:
     """Random sums of the generators' gradients: a square matrix, however many generators there are."""
     column = {p: k for k, p in enumerate(point)}
     normals = [[0] * len(point) for _ in point]
@@ -81,9 +44,11 @@ def _normals(generators: list[Polynomial], point: dict[Pair, int], rng: Random) 
         # With each generator in one row only, rank would be lost by chance.
         targets = [(rng.choice(normals), rng.randrange(_PRIME)) for _ in range(8)]
         targets.append((normals[index % len(normals)], 1))
+        gradient = dict.fromkeys({p for monomial in f for p in monomial}, 0)
         for monomial, number in f.items():
             for k, factor in enumerate(monomial):
-                slope = number * prod(point[p] for p in monomial[:k] + monomial[k + 1 :]) % _PRIME
-                for row, scale in targets:
-                    row[column[factor]] += scale * slope
+                gradient[factor] += number * prod(point[p] for p in monomial[:k] + monomial[k + 1 :])
+        for factor, slope in gradient.items():
+            for row, scale in targets:
+                row[column[factor]] += scale * slope % _PRIME
     return normals

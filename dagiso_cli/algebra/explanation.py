@@ -6,27 +6,28 @@ from itertools import combinations
 from random import Random
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.ideal import Equation, Minor
 from dagiso_cli.algebra.minimality import LowerDegrees
-from dagiso_cli.graphs.graph import Dag, reachable
+from dagiso_cli.algebra.minors import Equation, Minor
+from dagiso_cli.algebra.problem import Problem
+from dagiso_cli.graphs.graph import Graph, reachable
 from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.graphs.separation import d_connected
-from dagiso_cli.graphs.treks import TrekSeparation, ancestor_masks, trek_separation
-from dagiso_cli.models.points import DEFAULT_PRIME, Matrix, covariance_point, minor
-from dagiso_cli.rings.terms import Polynomial, determinant, multidegree
+from dagiso_cli.graphs.treks import TrekSeparation, trek_separation
+from dagiso_cli.models.points import DEFAULT_PRIME, Matrix, minor
+from dagiso_cli.rings.terms import Terms, determinant, multidegree
 
 
-def explained(dag: Dag, observed: int, generators: Sequence[Polynomial], budget: Budget) -> list[Equation]:
+def explained(problem: Problem, generators: Sequence[Terms], budget: Budget) -> list[Equation]:
     """Minimal generators in place of the nonlinear `generators`: most independences first, then most minors.
 
     In each multidegree the choices of generators are the bases of a matroid, so the greedy one is best.
     """
     if not generators:
         return []
-    masks = ancestor_masks(dag)
-    point = covariance_point(dag, DEFAULT_PRIME, Random(0))
+    dag, observed = problem.model.graph.subdivision, len(problem.model.nodes)
+    point = problem.model.point(DEFAULT_PRIME, Random(0)).sigma
     lower = LowerDegrees(generators)
-    groups: dict[tuple[int, ...], list[Polynomial]] = {}
+    groups: dict[tuple[int, ...], list[Terms]] = {}
     for f in generators:
         groups.setdefault(multidegree(f), []).append(f)
 
@@ -38,21 +39,23 @@ def explained(dag: Dag, observed: int, generators: Sequence[Polynomial], budget:
             chosen += map(Equation, group)
             continue
         # The linear generators are accounted for by leaving their variables out.
-        reduced = [determinant(m.rows, m.columns, lambda i, j: bool(masks[i] & masks[j])) for m in minors]
+        reduced = [determinant(m.rows, m.columns, problem.correlated) for m in minors]
         for k in lower.new_among([*reduced, *group]):
             if k < len(minors):
                 m = minors[k]
-                chosen.append(Equation(determinant(m.rows, m.columns, lambda i, j: True), m))
+                chosen.append(Equation(determinant(m.rows, m.columns), m.named(dag.nodes)))
             else:
                 chosen.append(Equation(group[k - len(minors)]))
     return chosen
 
 
-def _preference(m: Minor) -> tuple[bool, int]:
+def _preference(m: Minor[int]) -> tuple[bool, int]:
     return isinstance(m.reason, TrekSeparation), len(m.reason.a) + len(m.reason.b)
 
 
-def _vanishing_minors(dag: Dag, observed: int, nodes: tuple[int, ...], point: Matrix) -> Iterator[Minor]:
+def _vanishing_minors(
+    dag: Graph, observed: int, nodes: tuple[int, ...], point: Matrix
+) -> Iterator[Minor[int]]:
     """Every minor of the multidegree `nodes` that vanishes on the model."""
     counts = Counter(nodes)
     shared = [v for v, count in counts.items() if count == 2]
@@ -68,7 +71,7 @@ def _vanishing_minors(dag: Dag, observed: int, nodes: tuple[int, ...], point: Ma
                 yield Minor(rows, columns, _independence(dag, observed, separation) or separation)
 
 
-def _independence(dag: Dag, observed: int, separation: TrekSeparation) -> Independence[int] | None:
+def _independence(dag: Graph, observed: int, separation: TrekSeparation) -> Independence[int] | None:
     """A statement A ⊥ B | C on observed nodes, with |C| the rank, that has this block among its own."""
     rows, columns = separation.a, separation.b
     for given in _conditioning_sets(dag, observed, separation):
@@ -78,7 +81,7 @@ def _independence(dag: Dag, observed: int, separation: TrekSeparation) -> Indepe
     return None
 
 
-def _conditioning_sets(dag: Dag, observed: int, separation: TrekSeparation) -> Iterator[set[int]]:
+def _conditioning_sets(dag: Graph, observed: int, separation: TrekSeparation) -> Iterator[set[int]]:
     rows, columns = set(separation.a), set(separation.b)
     shared = rows & columns
     cut = {*separation.a_side, *separation.b_side}

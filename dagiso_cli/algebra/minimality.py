@@ -5,20 +5,20 @@ from itertools import combinations
 
 from flint import fmpz_mat
 
-from dagiso_cli.rings.terms import Monomial, Polynomial
+from dagiso_cli.rings.terms import Monomial, Terms
 
 
 class LowerDegrees:
     """Homogeneous generators, indexed by their terms."""
 
-    def __init__(self, generators: Iterable[Polynomial]) -> None:
+    def __init__(self, generators: Iterable[Terms]) -> None:
         self._generators = list(generators)
         self._having: dict[Monomial, list[int]] = {}
         for index, generator in enumerate(self._generators):
             for monomial in generator:
                 self._having.setdefault(monomial, []).append(index)
 
-    def new_among(self, candidates: Sequence[Polynomial]) -> list[int]:
+    def new_among(self, candidates: Sequence[Terms]) -> list[int]:
         """The positions of the first basis of `candidates` modulo proper multiples of the generators."""
         monomials = list(dict.fromkeys(monomial for f in candidates for monomial in f))
         columns = [*self._multiples(monomials), *candidates]
@@ -29,7 +29,7 @@ class LowerDegrees:
         start = len(columns) - len(candidates)
         return [column - start for column in pivots(echelon.tolist()[:rank]) if column >= start]
 
-    def _multiples(self, monomials: list[Monomial]) -> Iterator[Polynomial]:
+    def _multiples(self, monomials: list[Monomial]) -> Iterator[Terms]:
         """The multiples that a chain of shared terms links to `monomials`, which grows to hold theirs."""
         known = set(monomials)
         done = set[tuple[int, Monomial]]()

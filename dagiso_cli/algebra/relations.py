@@ -1,84 +1,133 @@
-"""The ideals of a DAG's relations: which minors they hold, and their expansion in Macaulay2."""
+"""The ideals of a graph's relations: which minors they hold, and their expansion in Macaulay2."""
 
-from collections.abc import Callable, Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, product
 from math import factorial
 from random import Random
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
+from dagiso_cli.algebra import engine
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.ideal import Ideal, Minor
-from dagiso_cli.algebra.scripts import matrix_values, render
+from dagiso_cli.algebra.ideal import Ideal
+from dagiso_cli.algebra.minors import Minor
+from dagiso_cli.algebra.problem import by_names
+from dagiso_cli.algebra.scripts import matrix_values, node_numbers, render
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.directed import as_dag
-from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import Independence, local_relations, sorted_relations
 from dagiso_cli.graphs.separation import d_connected
 from dagiso_cli.graphs.treks import trek_separation
-from dagiso_cli.models.points import DEFAULT_PRIME, covariance_point, minor
-from dagiso_cli.rings.terms import parse, to_string
+from dagiso_cli.models.model import Model
+from dagiso_cli.models.points import DEFAULT_PRIME, minor
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.ring import Ring
+from dagiso_cli.rings.terms import Terms, parse, primitive, renamed
 
-Relations: TypeAlias = Literal["sorted", "local", "global", "trek"]
+Kind: TypeAlias = Literal["sorted", "local", "global", "trek"]
 
 MAX_NODES = {"sorted": 150, "local": 150, "global": 10, "trek": 10}
 MAX_TERMS = 1_000_000
+_WAY_OUT = "`dagiso show --implied --relations minimal` lists independences without expanding them"
 
 
-def relations_ideal(
-    graph: Graph,
-    relations: Relations = "sorted",
-    *,
-    correlation: bool = False,
-    budget: Budget | None = None,
-) -> Ideal:
-    """I_G, or another ideal of minors that vanish on the model. `minors` holds their statements.
+class Relations(NamedTuple):
+    """The minors that generate an ideal of relations, each once."""
 
-    >>> relations_ideal(Dag([("a", "b"), ("b", "c")])).generators
-    ('s_1_3*s_2_2 - s_1_2*s_2_3',)
-    """
-    dag = as_dag(graph)
-    minors = relation_minors(dag, relations)
-    with Macaulay2(budget or Budget()) as engine:
-        lines = engine.run(render("ideal", **minors_values(dag, minors, correlation)))
-    generators = tuple(to_string(parse(text)) for _, text in lines)
-    return Ideal(dag.nodes, generators, correlation=correlation, minors=tuple(minors))
+    model: Model
+    named: Model
+    """The same with its nodes sorted. Positions are those of its subdivision."""
+    minors: list[Minor[int]]
+    correlation: bool
 
-
-def relations_script(dag: Dag, relations: Relations, correlation: bool) -> str:
-    return render(
-        "ideal", standalone=True, **minors_values(dag, relation_minors(dag, relations), correlation)
-    )
-
-
-def minors_values(dag: Dag, minors: list[Minor], correlation: bool) -> dict[str, Any]:
-    """What minors.m2.j2 needs."""
-    return matrix_values(dag, correlation) | {"blocks": [(m.rows, m.columns) for m in minors]}
-
-
-def relation_minors(dag: Dag, relations: Relations) -> list[Minor]:
-    """The minors that generate the ideal, each once."""
-    if relations not in _MINORS:
-        raise InputError(f"unknown relations {relations!r}; choose sorted, local, global or trek")
-    if len(dag.nodes) > MAX_NODES[relations]:
-        raise InputError(
-            f"{len(dag.nodes)} nodes, and the limit for {relations} relations is {MAX_NODES[relations]};"
-            " `dagiso show --implied` lists independences without expanding them"
+    def program(self, template: str, standalone: bool, **values: Any) -> str:
+        """A template that includes minors.m2.j2."""
+        nodes, numbers = self.named.graph.subdivision.nodes, node_numbers(self.model)
+        return render(
+            template,
+            numbers=[numbers[name] for name in nodes] if standalone else None,
+            blocks=[(m.rows, m.columns) for m in self.minors],
+            **matrix_values(self.named.graph, self.correlation),
+            **values,
         )
-    found: dict[frozenset[frozenset[int]], Minor] = {}
+
+    def ideal(self, generators: Iterable[Terms], **facts: Any) -> Ideal:
+        """In the order of the user's nodes."""
+        ring = Ring(self.model.nodes, self.correlation)
+        found = map(primitive, generators)
+        if self.named is not self.model:
+            image = [ring.position[name] for name in self.named.nodes]
+            return Ideal(
+                ring, tuple(Polynomial(ring, renamed(f, image)) for f in found), self.model.graph, **facts
+            )
+        return Ideal(ring, tuple(Polynomial(ring, f) for f in found), self.model.graph, **facts)
+
+
+def relations_ideal(relations: Relations, budget: Budget) -> Ideal:
+    lines = engine.run(relations.program("ideal", standalone=False), budget)
+    nodes = relations.named.graph.subdivision.nodes
+    minors = tuple(m.named(nodes) for m in relations.minors)
+    return relations.ideal((parse(text) for _, text in lines), kind="relations", minors=minors)
+
+
+def find_relations(
+    model: Model, kind: Kind, correlation: bool, order: Sequence[str] | None, budget: Budget
+) -> Relations:
+    """`order` is a topological order for the sorted relations, in place of the first by names."""
+    if kind not in get_args(Kind):
+        raise InputError(f"unknown relations {kind!r}; choose sorted, local, global or trek")
+    if order is not None and kind != "sorted":
+        raise InputError(f"the {kind} relations depend on no order; drop --order")
+    if len(model.nodes) > MAX_NODES[kind]:
+        raise InputError(
+            f"{len(model.nodes)} nodes, and the limit for {kind} relations is {MAX_NODES[kind]}; {_WAY_OUT}"
+        )
+    named = by_names(model)
+    found: dict[frozenset[frozenset[int]], Minor[int]] = {}
     terms = 0
-    for m in _MINORS[relations](dag):
+    for m in _minors(named, kind, order, budget):
         if found.setdefault(frozenset(map(frozenset, m[:2])), m) is m:
             terms += factorial(len(m.rows))
             if terms > MAX_TERMS:
                 raise InputError(
-                    f"the minors of the {relations} relations pass the limit of {MAX_TERMS:,} terms;"
-                    " `dagiso show --implied` lists independences without expanding them"
+                    f"the minors of the {kind} relations pass the limit of {MAX_TERMS:,} terms; {_WAY_OUT}"
                 )
-    return list(found.values())
+    return Relations(model, named, list(found.values()), correlation)
 
 
-def _minors_of(statements: Iterable[Independence[int]]) -> Iterator[Minor]:
+def _minors(model: Model, kind: Kind, order: Sequence[str] | None, budget: Budget) -> Iterator[Minor[int]]:
+    if kind == "trek":
+        return _trek_minors(model, budget)
+    if kind == "global":
+        return _minors_of(_global_relations(model))
+    if not model.dag:
+        fits = len(model.nodes) <= MAX_NODES["global"]
+        raise InputError(
+            model.graph.placed(
+                f"the {kind} relations are only for a DAG with every variable observed; "
+                + ("use --relations global or trek, or `dagiso saturate`" if fits else _WAY_OUT)
+            )
+        )
+    if kind == "local":
+        return _minors_of(local_relations(model.dag))
+    return _minors_of(sorted_relations(model.dag, None if order is None else _topological(model.dag, order)))
+
+
+def _topological(dag: Dag, order: Sequence[str]) -> list[int]:
+    rank = {name: k for k, name in enumerate(order)}
+    for name in order:
+        if name not in dag.position:
+            raise InputError(f"--order: {name} is not a node of the graph")
+    if not len(order) == len(rank) == len(dag.nodes):
+        raise InputError(f"--order must name each of the {len(dag.nodes)} nodes once")
+    for tail, head in dag.edges:
+        if rank[tail] > rank[head]:
+            raise InputError(f"--order: {head} comes before its parent {tail}")
+    return [dag.position[name] for name in order]
+
+
+def _minors_of(statements: Iterable[Independence[int]]) -> Iterator[Minor[int]]:
     """A ⊥ B | C says that the block on A ∪ C and B ∪ C has rank |C|."""
     for statement in statements:
         a, b, given = statement
@@ -87,13 +136,13 @@ def _minors_of(statements: Iterable[Independence[int]]) -> Iterator[Minor]:
             yield Minor(rows, columns, Independence(next(needed), next(needed), given))
 
 
-def _global_relations(dag: Dag) -> Iterator[Independence[int]]:
-    """The d-separations A ⊥ B | C in which neither A nor B can grow."""
-    nodes = range(len(dag.nodes))
+def _global_relations(model: Model) -> Iterator[Independence[int]]:
+    """The d-separations A ⊥ B | C of observed nodes in which neither A nor B can grow."""
+    nodes = range(len(model.nodes))
     for size in nodes:
         for given in combinations(nodes, size):
             rest = frozenset(nodes).difference(given)
-            separated = {v: rest - d_connected(dag, [v], given) for v in rest}
+            separated = {v: rest - d_connected(model.graph, [v], given) for v in rest}
             sides = {rest}
             for others in separated.values():
                 sides |= {side & others for side in sides}
@@ -103,12 +152,13 @@ def _global_relations(dag: Dag) -> Iterator[Independence[int]]:
                     yield Independence(tuple(a), tuple(b), given)
 
 
-def _trek_minors(dag: Dag) -> Iterator[Minor]:
+def _trek_minors(model: Model, budget: Budget) -> Iterator[Minor[int]]:
     """The minors that vanish, except where a Laplace expansion shows it from smaller ones."""
-    point = covariance_point(dag, DEFAULT_PRIME, Random(0))
-    nodes = range(len(dag.nodes))
+    point = model.point(DEFAULT_PRIME, Random(0)).sigma
+    nodes = range(len(model.nodes))
     vanishing = set[tuple[tuple[int, ...], tuple[int, ...]]]()
     for size in nodes[1:]:
+        budget.reach(f"finding the minors of size {size} that vanish")
         for rows, columns in combinations_with_replacement(combinations(nodes, size), 2):
             if any(
                 all((fewer, others) in vanishing for others in combinations(second, size - 1))
@@ -117,15 +167,7 @@ def _trek_minors(dag: Dag) -> Iterator[Minor]:
             ):
                 vanishing |= {(rows, columns), (columns, rows)}
             elif not minor(point, rows, columns, DEFAULT_PRIME):
-                separation = trek_separation(dag, rows, columns)
+                separation = trek_separation(model.graph, rows, columns)
                 if separation.rank < size:
                     vanishing |= {(rows, columns), (columns, rows)}
                     yield Minor(rows, columns, separation)
-
-
-_MINORS: dict[str, Callable[[Dag], Iterator[Minor]]] = {
-    "sorted": lambda dag: _minors_of(sorted_relations(dag)),
-    "local": lambda dag: _minors_of(local_relations(dag)),
-    "global": lambda dag: _minors_of(_global_relations(dag)),
-    "trek": _trek_minors,
-}

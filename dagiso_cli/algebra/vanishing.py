@@ -1,115 +1,172 @@
-"""The vanishing ideal p_G."""
+"""The vanishing ideal p_G: each connected component by its method, and the results put together."""
 
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, nullcontext
-from itertools import chain, cycle, islice
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from dagiso_cli.algebra.budget import Budget, default_memory
-from dagiso_cli.algebra.correlation import with_unit_diagonal
-from dagiso_cli.algebra.dimension import model_dimension
-from dagiso_cli.algebra.engine import Macaulay2
-from dagiso_cli.algebra.generators import nonlinear_generators, submit
-from dagiso_cli.algebra.ideal import Equation, Ideal, Minor
-from dagiso_cli.algebra.problem import Method, Problem, pose
-from dagiso_cli.algebra.scripts import render
-from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli import algebra
+from dagiso_cli.algebra.budget import Budget, Unfinished
+from dagiso_cli.algebra.dimension import proved_dimension
+from dagiso_cli.algebra.ideal import Ideal
+from dagiso_cli.algebra.methods.choice import choose, is_polytree, script
+from dagiso_cli.algebra.minors import Equation, Minor
+from dagiso_cli.algebra.problem import Generators, Method, Problem, by_names
+from dagiso_cli.algebra.scripts import node_numbers
+from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.independence import Independence
-from dagiso_cli.rings.terms import sort_key, to_string
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.ring import Ring
+from dagiso_cli.rings.terms import primitive, renamed, sort_key, unit_diagonal
 
-_IDEALS_PER_PROCESS = 2000  # Macaulay2 never frees a ring.
+_MOST_IN_A_PARTIAL_RESULT = 200_000  # It is put together after the time or the memory is spent.
 
 
 def vanishing_ideal(
-    graph: Graph,
+    model: Model,
     *,
-    hidden: Iterable[str] = (),
     correlation: bool = False,
     max_degree: int | None = None,
     explain: bool = False,
+    hilbert: bool = False,
     method: Method = "elimination",
     budget: Budget | None = None,
 ) -> Ideal:
-    """Minimal generators over QQ of the polynomials that vanish on the model's observed covariances.
-
-    With `max_degree` it is those up to that degree, and `complete` is false. With `explain`, as many as
-    possible are minors, which `minors` names.
-
-    >>> ideal = vanishing_ideal(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
-    >>> ideal.dimension, len(ideal.generators), ideal.generators[0]
-    (8, 3, 's_1_3*s_2_2 - s_1_2*s_2_3')
-    """
-    problem = pose(graph, hidden, correlation, max_degree, method)
+    """If the budget runs out, the `Unfinished` error has the generators that were proved by then."""
+    problem = Problem(by_names(model), correlation, max_degree, method)
+    if hilbert and (correlation or max_degree):
+        other = "--correlation" if correlation else "--max-degree"
+        raise InputError(
+            f"the Hilbert series is that of the whole homogeneous ideal; drop --hilbert or {other}"
+        )
     budget = budget or Budget()
-    # Started first, so that it boots while the program is made.
-    with Macaulay2(budget) if problem.engine_parts else nullcontext() as engine:
-        submit(problem, engine)
-        return _ideal(problem, engine, budget, explain)
+    parts = problem.parts
+    methods = list(map(choose, parts))
+    found = [Generators([], 1 if generators else max_degree) for generators in methods]
+    ideal = None
+    try:
+        # Small components first, so that a partial result has them.
+        for k in sorted(range(len(parts)), key=lambda k: len(parts[k].model.nodes)):
+            if generators := methods[k]:
+                for found[k] in generators(parts[k], budget):  # noqa: B020
+                    pass
+        ideal = _refined(model, problem, found, explain, budget)
+        if hilbert:
+            ideal = replace(ideal, hilbert_numerator=algebra.hilbert.numerator(parts, found, budget))
+    except Unfinished as stop:
+        stop.args = (f"{stop}{_advice(problem, found)}",)
+        ideal = ideal or _partial(model, problem, found)
+        stop.partial = ideal and replace(ideal, shortfall=str(stop))
+        raise
+    return ideal
 
 
-def vanishing_ideals(dags: Iterable[Dag], jobs: int = 1) -> Generator[Ideal]:
-    """The ideal of each DAG, lazily and in order, from `jobs` long-lived processes."""
-    problems = (Problem(dag, len(dag.nodes)) for dag in dags)
-    budget = Budget(memory=default_memory(jobs) / 2**30)
-    for first in problems:
-        with ExitStack() as stack:
-            engines = [stack.enter_context(Macaulay2(budget)) for _ in range(jobs)]
-            batch = chain([first], islice(problems, _IDEALS_PER_PROCESS * jobs))
-            waiting = deque[tuple[Problem, Macaulay2]]()
-            for problem, engine in zip(batch, cycle(engines)):
-                if len(waiting) == jobs:
-                    yield _ideal(*waiting.popleft(), budget)
-                submit(problem, engine)
-                waiting.append((problem, engine))
-            for problem, engine in waiting:
-                yield _ideal(problem, engine, budget)
+def vanishing_script(model: Model, correlation: bool, max_degree: int | None, method: Method) -> str:
+    """A standalone Macaulay2 program for the ideal."""
+    problem, numbers = Problem(by_names(model), correlation, max_degree, method), node_numbers(model)
+    return script(problem, [numbers[name] for name in problem.model.graph.subdivision.nodes])
 
 
-def vanishing_script(problem: Problem) -> str:
-    return render(
-        "vanishing", standalone=True, zeros=problem.zeros(), **problem.template_values(problem.parts)
-    )
-
-
-def _ideal(problem: Problem, engine: Macaulay2 | None, budget: Budget, explain: bool = False) -> Ideal:
-    dag, observed = problem.dag, problem.observed
-    generators = list(nonlinear_generators(problem, engine, budget))
-    dimension = model_dimension(problem, generators, budget)
-    if explain:
-        from dagiso_cli.algebra.explanation import explained
-
-        equations = explained(dag, observed, generators, budget)
-    else:
-        equations = list(map(Equation, generators))
-    minimal = True
-    if problem.correlation:
-        equations, minimal = with_unit_diagonal(problem, equations, engine)
-
+def _refined(model: Model, problem: Problem, found: list[Generators], explain: bool, budget: Budget) -> Ideal:
+    shares, dimensions, minimal = [], [], True
+    for part, (terms, _, _) in zip(problem.parts, found):
+        dimensions.append(proved_dimension(part, terms, budget))
+        share = algebra.explanation.explained(part, terms, budget) if explain else list(map(Equation, terms))
+        # A polytree's are a complete intersection already.
+        if part.correlation and len(share) > 1 and not is_polytree(part):
+            share, proved = algebra.correlation.irredundant(part, share, budget)
+            minimal &= proved
+        shares.append(share)
     budget.reach("sorting the generators")
-    equations.sort(key=lambda equation: sort_key(equation.polynomial))
-    equations = [*_linear_equations(problem, explain), *equations]
-    return Ideal(
-        dag.nodes[:observed],
-        tuple(to_string(equation.polynomial) for equation in equations),
+    ideal = replace(
+        _assembled(model, problem, shares, explain),
         complete=problem.max_degree is None,
-        minimal=minimal,
-        dimension=dimension,
-        correlation=problem.correlation,
         max_degree=problem.max_degree,
-        minors=tuple(equation.minor for equation in equations) if explain else None,
-        hidden=dag.nodes[observed:],
-        generated_by_independences=_verdict(problem, equations) if explain else None,
+        minimal=minimal,
+        dimension=_dimension(problem, dimensions),
+    )
+    if not explain:
+        return ideal
+    equations = [equation for share in shares for equation in share]
+    return replace(
+        ideal,
+        generated_by_independences=_verdict(problem, all(e.is_independence for e in equations)),
+        generated_by_minors=_verdict(problem, all(e.minor for e in equations)),
     )
 
 
-def _linear_equations(problem: Problem, explain: bool) -> Iterator[Equation]:
+def _partial(model: Model, problem: Problem, found: list[Generators]) -> Ideal | None:
+    n = len(model.nodes)
+    zeros = n * (n + 1) // 2 - sum(len(part.variables) for part in problem.parts)
+    if zeros + sum(len(some.terms) for some in found) > _MOST_IN_A_PARTIAL_RESULT:
+        return None
+    degree = min((some.degree for some in found if some.degree), default=None)
+    return replace(
+        _assembled(model, problem, [list(map(Equation, some.terms)) for some in found], explain=False),
+        complete=degree is None,
+        max_degree=degree,
+        minimal=not problem.correlation,
+        dimension=_dimension(problem, [p.model.dag and p.model.dag.dimension for p in problem.parts]),
+    )
+
+
+def _assembled(model: Model, problem: Problem, shares: list[list[Equation]], explain: bool) -> Ideal:
+    """The order and the signs of the generators are settled on the sorted names, and then kept."""
+    equations: list[Equation] = []
+    for part, share in zip(problem.parts, shares):
+        if problem.correlation:
+            share = [Equation(unit_diagonal(terms), minor) for terms, minor in share]
+        equations += _moved(share, part.model.nodes, problem.model.ring)
+    equations = [Equation(primitive(terms), minor) for terms, minor in equations]
+    equations.sort(key=lambda equation: sort_key(equation.terms))
+    ring = Ring(model.nodes, problem.correlation)
+    equations = _moved([*_zero_covariances(problem, explain), *equations], problem.model.nodes, ring)
+    return Ideal(
+        ring,
+        tuple([Polynomial(ring, terms) for terms, _ in equations]),
+        model.graph,
+        minors=tuple([minor for _, minor in equations]) if explain else None,
+    )
+
+
+def _moved(equations: list[Equation], nodes: Sequence[str], ring: Ring) -> list[Equation]:
+    image = [ring.position[name] for name in nodes]
+    if image == list(range(len(image))):
+        return equations
+    return [Equation(renamed(terms, image), minor) for terms, minor in equations]
+
+
+def _zero_covariances(problem: Problem, explain: bool) -> Iterator[Equation]:
+    alone = [(name,) for name in problem.model.nodes]
     for i, j in problem.zeros():
-        yield Equation({((i, j),): 1}, Minor((i,), (j,), Independence((i,), (j,), ())) if explain else None)
+        a, b = alone[i], alone[j]
+        yield Equation({((i, j),): 1}, Minor(a, b, Independence(a, b, ())) if explain else None)
 
 
-def _verdict(problem: Problem, equations: list[Equation]) -> bool | None:
-    """Whether the independences generate the ideal, if the choice of generators decides that."""
-    if all(equation.is_independence for equation in equations):
+def _dimension(problem: Problem, dimensions: list[int | None]) -> int | None:
+    if None in dimensions:
+        return None
+    return sum(filter(None, dimensions)) - len(problem.model.nodes) * problem.correlation
+
+
+def _verdict(problem: Problem, all_are: bool) -> bool | None:
+    """Whether generators of one kind suffice, given whether the greedy choice needed no others."""
+    if all_are:
         return None if problem.max_degree else True
-    # With a unit diagonal, independences that were not chosen might do the work of the other generators.
+    # With a unit diagonal, some that were not chosen might do the work of the other generators.
     return None if problem.correlation else False
+
+
+def _advice(problem: Problem, found: list[Generators]) -> str:
+    """Only what is sure to help."""
+    unfinished = [part for part, some in zip(problem.parts, found) if some.degree != problem.max_degree]
+    if problem.method == "saturation" and unfinished:
+        return "; the default --method is far faster"
+    large = [part for part in problem.parts if len(part.model.nodes) > 2]
+    if large and all(map(is_polytree, large)) and unfinished and not problem.correlation:
+        return "; with --correlation a polytree has far fewer generators" * (not problem.max_degree)
+    return ""
+
+
+def vanishing_ideals(dags: Iterable[Graph], jobs: int = 1) -> Generator[Ideal]:
+    return algebra.batch.vanishing_ideals(map(Model, dags), jobs)

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
 
-from dagiso_cli.commands.graphs import graph_argument, reading_options
+from dagiso_cli import algebra, commands, models, reports, rings
+from dagiso_cli.commands.graphs import cyclic_option, graph_argument, hidden_option, reading_options
 from dagiso_cli.commands.output import Command, emit, format_option
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.budget import Budget
 
-
-def relations_option(command: Command) -> Command:
+def relations_options(command: Command) -> Command:
+    click.option(
+        "--order",
+        multiple=True,
+        metavar="A,B",
+        help="The topological order of the sorted relations; by default it takes the first name that it can.",
+    )(command)
     return click.option(
         "--relations",
         type=click.Choice(["sorted", "local", "global", "trek"]),
         default="sorted",
         show_default=True,
         help="sorted: one minor per non-edge, in a topological order. local: each node against its"
-        " non-descendants. global: all d-separations, of sets too. trek: all trek separations.",
+        " non-descendants. global: all d-separations, of sets too. trek: all trek separations."
+        " Only the last two take hidden variables and feedback loops.",
     )(command)
 
 
@@ -41,28 +45,39 @@ def algebra_options(command: Command) -> Command:
             "--script", is_flag=True, help="Print a standalone Macaulay2 program instead of running it."
         ),
         click.option("--correlation", is_flag=True, help="Set the diagonal of the covariance matrix to 1."),
+        cyclic_option,
+        hidden_option,
         graph_argument("g"),
     ):
         command = decorate(command)
     return command
 
 
-@contextmanager
-def watched(timeout: float | None, memory: float | None, advice: str = "") -> Iterator[Budget]:
-    """A budget that shows its progress on a terminal."""
-    from dagiso_cli.algebra.budget import Budget
-    from dagiso_cli.commands.watchdog import enforced
-    from dagiso_cli.reports.progress import progress_line
+def listed_order(words: tuple[str, ...], model: models.model.Model) -> list[str] | None:
+    """Each word is one node's name, commas and all, or else a list of names."""
+    lists = ([word] if word in model.graph.position else map(str.strip, word.split(",")) for word in words)
+    return [name for names in lists for name in names if name] if words else None
 
-    with progress_line() as progress, enforced(Budget(timeout, memory, progress, advice)) as budget:
+
+@contextmanager
+def watched(timeout: float | None, memory: float | None) -> Iterator[algebra.budget.Budget]:
+    """A budget that binds dagiso's own process too, and shows its progress on a terminal."""
+    with (
+        reports.progress.progress_line() as progress,
+        commands.watchdog.enforced(algebra.budget.Budget(timeout, memory, progress)) as budget,
+    ):
         yield budget
 
 
-def emit_script(nodes: Sequence[str], program: str, output_format: str) -> None:
-    from dagiso_cli.reports.systems import legend
-
-    if output_format not in ("text", "m2"):
+def check_format(output_format: str, script: bool, model: models.model.Model, correlation: bool) -> None:
+    """Before any work."""
+    if script and output_format not in ("text", "m2"):
         raise click.UsageError(
             f"--script prints a Macaulay2 program, so it takes no --format {output_format}."
         )
-    emit([*legend("m2", nodes), program.rstrip()])
+    if output_format == "singular":
+        reports.systems.check_ring(output_format, rings.ring.Ring(model.nodes, correlation))
+
+
+def emit_script(model: models.model.Model, program: str) -> None:
+    emit([*reports.systems.legend("m2", algebra.scripts.node_numbers(model)), program.rstrip()])

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
-from dagiso_cli.commands.algebra import algebra_options, emit_script, relations_option, watched
+from dagiso_cli import algebra, models, reports
+from dagiso_cli.commands.algebra import (
+    algebra_options,
+    check_format,
+    emit_script,
+    listed_order,
+    relations_options,
+    watched,
+)
 from dagiso_cli.commands.graphs import GraphReader
 from dagiso_cli.commands.output import emit
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.relations import Relations
 
-
-@click.command(short_help="Split the ideal of a DAG's relations into primary components.")
-@relations_option
+@click.command(short_help="Split the ideal of a graph's relations into primary components.")
+@relations_options
 @algebra_options
 def decompose(
     g: str,
-    relations: Relations,
+    relations: algebra.relations.Kind,
+    order: tuple[str, ...],
+    hidden: tuple[str, ...],
+    cyclic: bool,
     correlation: bool,
     script: bool,
     timeout: float | None,
@@ -29,8 +35,8 @@ def decompose(
 ) -> None:
     """Print the primary components of I_G over QQ, the model's first.
 
-    Every other component is spurious: some principal minors vanish on it, and they are named. The ideal of
-    an embedded component is one choice among many.
+    A component that does not contain the model is spurious, and the principal minors that vanish on it are
+    named. The ideal of an embedded component is one choice among many.
 
     Graphs of 5 nodes take about a second. From 6 on some take very long, so set a --timeout.
 
@@ -38,13 +44,15 @@ def decompose(
     Example:
       dagiso decompose '1->2->3->4, 2->4'
     """
-    from dagiso_cli.algebra.decomposition import decomposition_script, primary_decomposition
-    from dagiso_cli.reports.ideals import decomposition_lines
-
-    dag = reader.dag(g)
+    model = models.model.Model(reader.graph(g, hidden), cyclic)
+    check_format(output_format, script, model, correlation)
+    algebra.decomposition.check_reach(model)
+    with watched(timeout, memory) as budget:
+        found = algebra.relations.find_relations(
+            model, relations, correlation, listed_order(order, model), budget
+        )
+        components = [] if script else algebra.decomposition.primary_decomposition(found, budget)
     if script:
-        emit_script(dag.nodes, decomposition_script(dag, relations, correlation), output_format)
-        return
-    with watched(timeout, memory, "`dagiso saturate` gives the model's component alone") as budget:
-        components = primary_decomposition(dag, relations, correlation=correlation, budget=budget)
-    emit(decomposition_lines(output_format, components))
+        emit_script(model, algebra.decomposition.decomposition_program(found, standalone=True))
+    else:
+        emit(reports.ideals.decomposition_lines(output_format, components))

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
-from dagiso_cli.commands.algebra import algebra_options, emit_script, relations_option, watched
+from dagiso_cli import algebra, models, reports
+from dagiso_cli.commands.algebra import (
+    algebra_options,
+    check_format,
+    emit_script,
+    listed_order,
+    relations_options,
+    watched,
+)
 from dagiso_cli.commands.graphs import GraphReader
 from dagiso_cli.commands.output import emit
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.relations import Relations
 
-
-@click.command(short_help="Print the minors that a DAG's independences impose.")
-@relations_option
+@click.command(short_help="Print the minors that a graph's independences impose.")
+@relations_options
 @algebra_options
 def ideal(
     g: str,
-    relations: Relations,
+    relations: algebra.relations.Kind,
+    order: tuple[str, ...],
+    hidden: tuple[str, ...],
+    cyclic: bool,
     correlation: bool,
     script: bool,
     timeout: float | None,
@@ -35,13 +41,14 @@ def ideal(
     Example:
       dagiso ideal '1->2->3->4, 2->4'
     """
-    from dagiso_cli.algebra.relations import relations_ideal, relations_script
-    from dagiso_cli.reports.ideals import relations_lines
-
-    dag = reader.dag(g)
-    if script:
-        emit_script(dag.nodes, relations_script(dag, relations, correlation), output_format)
-        return
+    model = models.model.Model(reader.graph(g, hidden), cyclic)
+    check_format(output_format, script, model, correlation)
+    chosen = listed_order(order, model)
     with watched(timeout, memory) as budget:
-        result = relations_ideal(dag, relations, correlation=correlation, budget=budget)
-    emit(relations_lines(output_format, result, relations, [dag.nodes[v] for v in dag.order]))
+        found = algebra.relations.find_relations(model, relations, correlation, chosen, budget)
+        result = None if script else algebra.relations.relations_ideal(found, budget)
+    if result is None:
+        emit_script(model, found.program("ideal", standalone=True))
+        return
+    default = [model.nodes[v] for v in model.dag.order] if model.dag else []
+    emit(reports.ideals.relations_lines(output_format, result, relations, chosen or default))

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
-from dagiso_cli.commands.algebra import algebra_options, emit_script, watched
+from dagiso_cli import algebra, models, reports
+from dagiso_cli.commands.algebra import algebra_options, check_format, emit_script, watched
 from dagiso_cli.commands.graphs import GraphReader
 from dagiso_cli.commands.output import emit
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.problem import Method
 
-
-@click.command(short_help="Compute the equations of a DAG's model.")
+@click.command(short_help="Compute the equations of a graph's model.")
 @click.option(
     "--max-degree", type=int, metavar="D", help="Only the generators up to this degree; far faster."
 )
-@click.option("--hidden", multiple=True, metavar="A,B", help="Nodes that are not observed. May be repeated.")
+@click.option("--hilbert", is_flag=True, help="Add the degree of the variety and its Hilbert series.")
 @click.option("--explain", is_flag=True, help="Choose generators that are minors, and say why each vanishes.")
 @click.option(
     "--method",
@@ -32,8 +28,10 @@ def saturate(
     g: str,
     max_degree: int | None,
     hidden: tuple[str, ...],
+    cyclic: bool,
     explain: bool,
-    method: Method,
+    hilbert: bool,
+    method: algebra.problem.Method,
     correlation: bool,
     script: bool,
     timeout: float | None,
@@ -44,48 +42,34 @@ def saturate(
     """Print minimal generators over QQ of p_G, the ideal of all polynomials that vanish on G's model.
 
     With hidden nodes or bidirected edges it is the ideal of the observed covariances. Every result is exact.
+    If time or memory runs out, it prints the generators proved so far, marked as partial, and exits 3.
 
     \b
     Examples:
       dagiso saturate '1->2->3->4, 2->4' --explain
       dagiso saturate 'a<-h->b, c<-h->d' --hidden h
     """
-    from dagiso_cli.algebra.problem import pose
-    from dagiso_cli.algebra.vanishing import vanishing_ideal, vanishing_script
-    from dagiso_cli.reports.ideals import vanishing_lines
-
-    graph = reader.graph(g)
-    names = _hidden_names(hidden, graph.nodes)
+    model = models.model.Model(reader.graph(g, hidden), cyclic)
+    check_format(output_format, script, model, correlation)
     if script:
-        if explain:
-            raise click.UsageError("--explain does not run in Macaulay2, so --script cannot show it.")
-        problem = pose(graph, names, correlation, max_degree, method)
-        emit_script(problem.dag.nodes, vanishing_script(problem), output_format)
+        if explain or hilbert:
+            option = "--explain" if explain else "--hilbert"
+            raise click.UsageError(f"{option} is not all done in Macaulay2, so --script cannot show it.")
+        emit_script(model, algebra.vanishing.vanishing_script(model, correlation, max_degree, method))
         return
-    with watched(timeout, memory, _advice(max_degree, correlation, method)) as budget:
-        result = vanishing_ideal(
-            graph,
-            hidden=names,
-            correlation=correlation,
-            max_degree=max_degree,
-            explain=explain,
-            method=method,
-            budget=budget,
-        )
-    emit(vanishing_lines(output_format, result))
-
-
-def _hidden_names(words: tuple[str, ...], nodes: tuple[str, ...]) -> list[str]:
-    """Each word is one node's name, commas and all, or else a list of names."""
-    lists = ([word] if word in nodes else map(str.strip, word.split(",")) for word in words)
-    return [name for names in lists for name in names if name]
-
-
-def _advice(max_degree: int | None, correlation: bool, method: Method) -> str:
-    if method == "saturation":
-        return "the default --method is far faster"
-    if correlation:
-        return "it is faster without --correlation, and faster still with --max-degree 2 or 3"
-    return (
-        "try a lower --max-degree" if max_degree else "--max-degree 2 or 3 gives the generators of low degree"
-    )
+    try:
+        with watched(timeout, memory) as budget:
+            result = algebra.vanishing.vanishing_ideal(
+                model,
+                correlation=correlation,
+                max_degree=max_degree,
+                explain=explain,
+                hilbert=hilbert,
+                method=method,
+                budget=budget,
+            )
+    except algebra.budget.Unfinished as stop:
+        if stop.partial:
+            emit(reports.ideals.vanishing_lines(output_format, stop.partial))
+        raise
+    emit(reports.ideals.vanishing_lines(output_format, result))

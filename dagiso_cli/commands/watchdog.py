@@ -21,7 +21,9 @@ def enforced(budget: Budget) -> Iterator[Budget]:
 
     def check(*_: object) -> None:
         try:
-            budget.check_time()
+            # Once it has expired, a partial result is being put together.
+            if not budget.expired:
+                budget.check_time()
             if _peak_memory() > cap:
                 raise budget.out_of_memory()
         except EngineError:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         names,
         refinement,
         separation,
+        strong_components,
         topological,
         treks,
         v_structures,

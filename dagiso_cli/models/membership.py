@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.treks import ancestor_masks
-from dagiso_cli.rings.terms import Monomial, Polynomial, pair
+from dagiso_cli.rings.terms import Monomial, Terms, pair
 
 _Key: TypeAlias = tuple[tuple[Monomial, int], ...]
 
@@ -24,7 +24,7 @@ class Membership:
         self._masks = ancestor_masks(dag)
         self._proved = set[_Key]()
 
-    def __contains__(self, polynomial: Polynomial) -> bool:
+    def __contains__(self, polynomial: Terms) -> bool:
         seen = set[_Key]()
         stack = [polynomial]
         while stack:
@@ -38,9 +38,9 @@ class Membership:
         self._proved |= seen
         return True
 
-    def _coefficients(self, terms: _Key, i: int) -> list[Polynomial]:
+    def _coefficients(self, terms: _Key, i: int) -> list[Terms]:
         masks, parents = self._masks, self._parents[i]
-        found: dict[tuple[int, ...], Polynomial] = {}
+        found: dict[tuple[int, ...], Terms] = {}
         for monomial, number in terms:
             # The y_k so far, with i standing for σ_ii, and the covariances beside them.
             products: list[tuple[tuple[int, ...], Monomial]] = [((), ())]
@@ -60,7 +60,7 @@ class Membership:
         return list(found.values())
 
 
-def _normalised(polynomial: Polynomial) -> _Key:
+def _normalised(polynomial: Terms) -> _Key:
     terms = sorted(term for term in polynomial.items() if term[1])
     if not terms:
         return ()

@@ -79,5 +79,5 @@ def _class_text(
 
         partial = "" if ideal.complete else ", not proved to be all"
         lines.append(f"  dimension {ideal.dimension}, {counted(len(ideal.generators), 'generator')}{partial}")
-        lines += (f"    {text}" for text in map(text_writer(ideal.nodes), ideal.generators))
+        lines += (f"    {text}" for text in map(text_writer(ideal.ring), ideal.polynomials))
     return "\n".join(lines)

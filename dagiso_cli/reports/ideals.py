@@ -1,51 +1,75 @@
 """The results of `ideal`, `saturate` and `decompose`, in every format."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from __future__ import annotations
 
-from dagiso_cli.algebra.ideal import Component, Ideal, Minor
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from dagiso_cli import reports
+from dagiso_cli.algebra.ideal import Component, Ideal
+from dagiso_cli.algebra.minors import Minor
 from dagiso_cli.graphs.independence import Independence
-from dagiso_cli.reports.latex import latex_text
-from dagiso_cli.reports.minors import minor_latex, minor_record, minor_text, reason_latex, reason_text
+from dagiso_cli.reports.minors import (
+    minor_latex,
+    minor_record,
+    minor_text,
+    names_text,
+    reason_latex,
+    reason_text,
+)
 from dagiso_cli.reports.polynomials import latex_writer, text_writer
-from dagiso_cli.reports.systems import system_lines
-from dagiso_cli.reports.text import counted, json_line, node_text
-from dagiso_cli.rings.terms import degree
+from dagiso_cli.reports.text import counted, json_line
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.terms import spelled
 
 _KINDS = "by independence", "by trek separation", "not determinantal"
 _TERMS_PER_PARAGRAPH = 200
+_IN_A_NOTEBOOK = 30
+"""Generators, and terms of each. A browser takes minutes over thousands."""
 
 
 def relations_lines(output_format: str, ideal: Ideal, relations: str, order: Sequence[str]) -> Iterable[str]:
     """Each minor, expanded, beside its statement."""
     if output_format == "json":
-        return [
-            json_line(
-                _record(ideal) | {"relations": _minor_records(ideal), "kind": relations, "order": order}
-            )
-        ]
-    summary = f"{counted(len(ideal.generators), 'minor')} from the {relations} relations"
-    summary += f", in the order {_names(order)}" if relations == "sorted" else ""
+        record = {
+            "relations": _minor_records(ideal),
+            "kind": relations,
+            "order": order,
+            "hidden": ideal.hidden,
+        }
+        return [json_line(_record(ideal) | record)]
+    summary = f"{counted(len(ideal.polynomials), 'minor')} from the {relations} relations"
+    summary += f", in the order {names_text(order)}" if relations == "sorted" else ""
     summary += ", with a unit diagonal." if ideal.correlation else "."
-    return _lines(output_format, [("I", [summary], ideal)], expand=True)
+    return _lines(output_format, [("I", [summary, *_hidden(ideal)], ideal)], expand=True)
 
 
 def vanishing_lines(output_format: str, ideal: Ideal) -> Iterable[str]:
     """A summary, and then the generators."""
     if output_format != "json":
         return _lines(output_format, [("P", list(_summary(ideal)), ideal)], expand=False)
-    record = _record(ideal) | {
+    return [
+        json_line(_record(ideal) | ideal_fields(ideal) | {"minimal": ideal.minimal, "hidden": ideal.hidden})
+    ]
+
+
+def ideal_fields(ideal: Ideal) -> dict[str, object]:
+    """What JSON says of a vanishing ideal, besides its ring."""
+    record: dict[str, object] = {
+        "generators": ideal.generators,
         "complete": ideal.complete,
-        "minimal": ideal.minimal,
-        "dimension": ideal.dimension,
         "max_degree": ideal.max_degree,
-        "hidden": ideal.hidden,
+        "dimension": ideal.dimension,
+        "binomial": ideal.binomial,
     }
     if ideal.minors is not None:
         record["explanations"] = _minor_records(ideal)
         record["generated_by_independences"] = ideal.generated_by_independences
-    return [json_line(record)]
+        record["generated_by_minors"] = ideal.generated_by_minors
+    if ideal.hilbert_numerator is not None:
+        record |= {"degree": ideal.degree, "hilbert_numerator": ideal.hilbert_numerator}
+    return record
 
 
 def decomposition_lines(output_format: str, components: Sequence[Component]) -> Iterable[str]:
@@ -63,8 +87,33 @@ def decomposition_lines(output_format: str, components: Sequence[Component]) -> 
         }
         for c in components
     ]
-    model = components[0].ideal
-    return [json_line({"nodes": model.nodes, "components": records, "correlation": model.correlation})]
+    first = components[0].ideal
+    record = {"components": records, "correlation": first.correlation, "hidden": first.hidden}
+    return [json_line({"nodes": first.nodes, **record})]
+
+
+def notebook_latex(ideal: Ideal) -> str:
+    """The generators in angle brackets, one to a line."""
+    write = latex_writer(ideal.ring)
+    rows = []
+    for f in ideal.polynomials[:_IN_A_NOTEBOOK]:
+        left_out = len(f.terms) - _IN_A_NOTEBOOK
+        shown = write(Polynomial(f.ring, dict(islice(f.terms.items(), _IN_A_NOTEBOOK))))
+        rows.append(shown + rf" + \cdots \text{{ ({counted(left_out, 'more term')})}}" * (left_out > 0))
+    if len(ideal.polynomials) > len(rows):
+        rows.append(rf"\ldots \text{{ ({counted(len(ideal.polynomials) - len(rows), 'more generator')})}}")
+    body = r", \\ ".join(rows) or "0"
+    remarks = ["with a unit diagonal"] * ideal.correlation
+    remarks += [f"partial: complete up to degree {ideal.max_degree}"] * (not ideal.complete)
+    remark = rf" \quad \text{{({'; '.join(remarks)})}}" * bool(remarks)
+    return rf"$\left\langle \begin{{array}}{{l}} {body} \end{{array}} \right\rangle{remark}$"
+
+
+def hilbert_series(ideal: Ideal) -> str:
+    """`(1 + 2t) / (1 - t)^8`"""
+    terms = {((0, 0),) * k: number for k, number in enumerate(ideal.hilbert_numerator or ()) if number}
+    numerator = spelled(terms, lambda i, j: "t", times="")
+    return f"{f'({numerator})' if len(terms) > 1 else numerator} / (1 - t)^{ideal.dimension}"
 
 
 def _record(ideal: Ideal) -> dict[str, object]:
@@ -72,27 +121,31 @@ def _record(ideal: Ideal) -> dict[str, object]:
 
 
 def _minor_records(ideal: Ideal) -> list[dict[str, object] | None]:
-    return [minor and minor_record(ideal.nodes + ideal.hidden, minor) for minor in ideal.minors or ()]
+    return [minor and minor_record(minor) for minor in ideal.minors or ()]
 
 
-def _names(names: Iterable[str]) -> str:
-    return ", ".join(map(node_text, names))
+def _hidden(ideal: Ideal) -> list[str]:
+    return [f"Hidden: {names_text(ideal.hidden)}."] if ideal.hidden else []
 
 
 def _summary(ideal: Ideal) -> Iterator[str]:
-    degrees = list(map(degree, ideal.generators))
+    degrees = [f.degree for f in ideal.polynomials]
     counts = ", ".join(f"{count} of degree {d}" for d, count in sorted(Counter(degrees).items()))
     size = counted(len(degrees), "minimal generator" if ideal.minimal else "generator") + (
         f" ({counts})" if counts else ""
     )
     dimension = "Dimension not determined." if ideal.dimension is None else f"Dimension {ideal.dimension}."
     yield f"{size}{', with a unit diagonal' if ideal.correlation else ''}. {dimension}"
-    if not ideal.minimal:
-        yield "They generate the ideal, but were too many to prove that none is redundant."
+    if ideal.complete and not ideal.minimal:
+        cause = "there was no time" if ideal.shortfall else "were too many"
+        yield f"They generate the ideal, but {cause} to prove that none is redundant."
     if not ideal.complete:
-        yield f"Partial: these are all up to degree {ideal.max_degree}, and may not generate the whole ideal."
-    if ideal.hidden:
-        yield f"Hidden: {_names(ideal.hidden)}."
+        extent = f"{'include' if ideal.shortfall else 'are'} all up to degree {ideal.max_degree}"
+        extent += " in the covariances" * ideal.correlation
+        yield f"Partial: these {extent}, and may not generate the whole ideal."
+    yield from _hidden(ideal)
+    if ideal.hilbert_numerator:
+        yield f"The variety has degree {ideal.degree}, and Hilbert series {hilbert_series(ideal)}."
     if ideal.minors is not None:
         kinds = Counter(zip(degrees, map(_kind, ideal.minors)))
         for d in sorted(set(degrees)):
@@ -110,12 +163,13 @@ def _verdict(ideal: Ideal) -> str:
     return f"The independences alone generate the ideal up to degree {ideal.max_degree}."
 
 
-def _kind(minor: Minor | None) -> str:
+def _kind(minor: Minor[str] | None) -> str:
     return _KINDS[2 if minor is None else 0 if isinstance(minor.reason, Independence) else 1]
 
 
 def _description(number: int, component: Component) -> list[str]:
-    words = ["spurious" if component.spurious else "the model", "prime" if component.prime else "primary"]
+    role = "the model" if component.ideal.model.dag else "contains the model"
+    words = ["spurious" if component.spurious else role, "prime" if component.prime else "primary"]
     words += ["embedded"] * component.embedded
     lines = [f"Component {number}: {', '.join(words)}, dimension {component.ideal.dimension}."]
     sets = component.singular_minors
@@ -124,14 +178,15 @@ def _description(number: int, component: Component) -> list[str]:
         larger = f", and on {counted(len(sets) - len(smallest), 'set')} containing these" * (
             len(sets) > len(smallest)
         )
-        lines.append(f"Principal minors vanish on {', '.join(f'{{{_names(s)}}}' for s in smallest)}{larger}.")
+        listed = ", ".join(f"{{{names_text(s)}}}" for s in smallest)
+        lines.append(f"Principal minors vanish on {listed}{larger}.")
     return lines
 
 
 def _lines(output_format: str, ideals: Sequence[tuple[str, list[str], Ideal]], expand: bool) -> Iterator[str]:
     """Each (variable name, description, ideal). Unless `expand`, a minor stays a determinant."""
     if output_format not in ("text", "latex"):
-        yield from system_lines(
+        yield from reports.systems.system_lines(
             output_format, [(name, " ".join(about), ideal) for name, about, ideal in ideals]
         )
         return
@@ -142,34 +197,37 @@ def _lines(output_format: str, ideals: Sequence[tuple[str, list[str], Ideal]], e
 
 def _text(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
     yield from about
-    write, nodes = text_writer(ideal.nodes), ideal.nodes + ideal.hidden
+    write = text_writer(ideal.ring)
     if ideal.minors is None:
-        yield from (f"  {write(f)}" for f in ideal.generators)
+        yield from (f"  {write(f)}" for f in ideal.polynomials)
         return
-    for f, minor in zip(ideal.generators, ideal.minors):
-        body = minor_text(nodes, minor) if minor and not expand and len(minor.rows) > 1 else write(f)
-        yield f"  {reason_text(nodes, minor) if minor else _KINDS[2]}:  {body}"
+    for f, minor in zip(ideal.polynomials, ideal.minors):
+        body = minor_text(*minor[:2]) if minor and not expand and len(minor.rows) > 1 else write(f)
+        yield f"  {reason_text(minor.reason) if minor else _KINDS[2]}:  {body}"
 
 
 def _latex(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
-    yield from map(latex_text, about)
-    if not ideal.generators:
+    yield from map(reports.latex.latex_text, about)
+    if not ideal.polynomials:
         return
-    write, nodes = latex_writer(ideal.nodes), ideal.nodes + ideal.hidden
+    write = latex_writer(ideal.ring)
     # Inline formulas in a list break across lines and pages by themselves.
     yield r"\begin{enumerate}\raggedright"
-    for k, f in enumerate(ideal.generators):
+    for k, f in enumerate(ideal.polynomials):
         minor = ideal.minors[k] if ideal.minors else None
         if minor and not expand and len(minor.rows) > 1:
-            body = minor_latex(nodes, minor)
+            body = minor_latex(*minor[:2])
         else:
-            body = "$\n\n${} ".join(map(write, _paragraphs(f)))
-        reason = "" if ideal.minors is None else f"{reason_latex(nodes, minor) if minor else _KINDS[2]}: "
+            body = "$\n\n${} ".join(_paragraphs(f, write))
+        reason = "" if ideal.minors is None else f"{reason_latex(minor.reason) if minor else _KINDS[2]}: "
         yield rf"\item {reason}${body}$"
     yield r"\end{enumerate}"
 
 
-def _paragraphs(polynomial: str) -> Iterator[str]:
+def _paragraphs(f: Polynomial, write: Callable[[Polynomial], str]) -> Iterator[str]:
     """Runs of terms: TeX holds a whole line and a whole paragraph in memories of fixed size."""
-    terms = re.split(" (?=[+-] )", polynomial)
-    return (" ".join(terms[k : k + _TERMS_PER_PARAGRAPH]) for k in range(0, len(terms), _TERMS_PER_PARAGRAPH))
+    terms = list(f.terms.items())
+    for k in range(0, len(terms), _TERMS_PER_PARAGRAPH):
+        yield "+ " * (k > 0 and terms[k][1] > 0) + write(
+            Polynomial(f.ring, dict(terms[k : k + _TERMS_PER_PARAGRAPH]))
+        )

@@ -1,41 +1,39 @@
 """Polynomials in the user's node names."""
 
-import re
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
-from dagiso_cli.reports.text import node_text
-
-_VARIABLE = re.compile(r"s_\d+_\d+")
-
-
-def substituting(spell: Callable[[int, int], str]) -> Callable[[str], str]:
-    """A function that replaces each `s_i_j` by the spelling of its positions, counted from 0."""
-
-    @cache
-    def variable(text: str) -> str:
-        _, i, j = text.split("_")
-        return spell(int(i) - 1, int(j) - 1)
-
-    return lambda polynomial: _VARIABLE.sub(lambda match: variable(match[0]), polynomial)
+from dagiso_cli import lazy, reports
+from dagiso_cli.graphs.literal import node_text
+from dagiso_cli.graphs.names import name_key
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.ring import Ring
 
 
-def text_writer(nodes: Sequence[str]) -> Callable[[str], str]:
-    """
-    >>> text_writer("abc")("s_1_3*s_2_2 - s_1_2*s_2_3")
-    'σ[a,c]*σ[b,b] - σ[a,b]*σ[b,c]'
-    """
-    return substituting(lambda i, j: f"σ[{node_text(nodes[i])},{node_text(nodes[j])}]")
+def text_writer(ring: Ring) -> Callable[[Polynomial], str]:
+    """`σ[a,c]*σ[b,b] - σ[a,b]*σ[b,c]`"""
+    variable = cache(lambda i, j: f"σ[{node_text(ring.nodes[i])},{node_text(ring.nodes[j])}]")
+    return lambda f: f.spelled(variable)
 
 
-def latex_writer(nodes: Sequence[str]) -> Callable[[str], str]:
-    r"""For math mode.
+def latex_writer(ring: Ring) -> Callable[[Polynomial], str]:
+    r"""For math mode: `\sigma_{aa} \sigma_{bb} - 2 \sigma_{ab}^{2}`"""
+    comma = "" if all(len(name) == 1 for name in ring.nodes) else ","
+    name = cache(lambda v: reports.latex.node_latex(ring.nodes[v]))
+    variable = cache(lambda i, j: rf"\sigma_{{{name(i)}{comma}{name(j)}}}")
+    return lambda f: f.spelled(variable, " ", "^{{{}}}")
 
-    >>> print(latex_writer("ab")("s_1_1*s_2_2 - 2*s_1_2^2"))
-    \sigma_{aa} \sigma_{bb} - 2 \sigma_{ab}^{2}
-    """
-    from dagiso_cli.reports.latex import node_latex
 
-    comma = "" if all(len(name) == 1 for name in nodes) else ","
-    named = substituting(lambda i, j: rf"\sigma_{{{node_latex(nodes[i])}{comma}{node_latex(nodes[j])}}}")
-    return lambda polynomial: named(re.sub(r"\^(\d+)", r"^{\1}", polynomial).replace("*", " "))
+def symbol_name(a: str, b: str) -> str:
+    """Of a covariance in SymPy. It depends on the two names alone, so that it means the same in any ring."""
+    a, b = sorted((a, b), key=name_key)
+    return f"sigma_{a}_{b}" if (a + b).isalnum() else f"sigma[{node_text(a)},{node_text(b)}]"
+
+
+def sympy_writer(ring: Ring) -> Callable[[Polynomial], Any]:
+    sympy = lazy.sympy
+    symbol = cache(lambda i, j: sympy.Symbol(symbol_name(ring.nodes[i], ring.nodes[j])))
+    return lambda f: sympy.Add(*[sympy.Mul(c, *[symbol(*p) for p in m]) for m, c in f.terms.items()])

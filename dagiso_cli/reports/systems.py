@@ -1,50 +1,77 @@
 """Ideals as input for Macaulay2, Singular and SymPy. Names appear only in comments, quoted."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
 from dagiso_cli.algebra.ideal import Ideal
-from dagiso_cli.reports.polynomials import substituting
+from dagiso_cli.errors import InputError
+from dagiso_cli.rings.polynomial import by_position
+from dagiso_cli.rings.ring import Ring
 
 COMMENT = {"m2": "--", "singular": "//", "sympy": "#"}
+MAX_SINGULAR_VARIABLES = 32767
 _TERMS_PER_SUM = 50
 
 
-def legend(system: str, nodes: Sequence[str]) -> Iterator[str]:
-    return (f"{COMMENT[system]} node {k}: {json.dumps(name)}" for k, name in enumerate(nodes, 1))
+def legend(system: str, numbers: Mapping[str, int]) -> Iterator[str]:
+    return (f"{COMMENT[system]} node {k}: {json.dumps(name)}" for name, k in numbers.items())
+
+
+def check_ring(system: str, ring: Ring) -> None:
+    """Refuse a ring that the system cannot make."""
+    n = len(ring.nodes)
+    variables = n * (n + 1) // 2 - n * ring.correlation
+    if system == "singular" and variables > MAX_SINGULAR_VARIABLES:
+        raise InputError(
+            f"{n:,} nodes have {variables:,} covariances, and a ring in Singular takes at most"
+            f" {MAX_SINGULAR_VARIABLES:,} variables; use --format json"
+        )
 
 
 def system_lines(system: str, ideals: Sequence[tuple[str, str, Ideal]]) -> Iterator[str]:
     """A ring, and in it each (variable name, description, ideal)."""
-    first = ideals[0][2]
-    n = len(first.nodes)
-    variables = [f"s_{i}_{j}" for i in range(1, n + 1) for j in range(i + first.correlation, n + 1)]
-    spell = substituting(lambda i, j: f"s_({i + 1},{j + 1})") if system == "m2" else str
-    ring = ", ".join(map(spell, variables))
+    ring = ideals[0][2].ring
+    check_ring(system, ring)
+    variable = _spelling(system, ring)
+    variables = [variable(i, j) for i, j in ring.pairs()]
+    listed = ", ".join(variables)
     if system == "sympy":
         # Before any name: Python reads "coding: x" in an opening comment as the file's encoding.
         yield "from sympy import symbols"
-    yield from legend(system, first.nodes)
+    yield from legend(system, dict(zip(ring.nodes, ring.numbers)))
     if system == "m2":
-        yield f"s = symbol s; R = QQ[{ring}];"
+        yield f"s = symbol s; R = QQ[{listed}];"
     elif system == "singular":
         # Singular has no ring without variables.
-        yield f"ring R = 0, ({ring or 'unused'}), dp;"
+        yield f"ring R = 0, ({listed or 'unused'}), dp;"
     else:
-        yield f"variables = [{ring}] = " + (f'symbols("{" ".join(variables)}", seq=True)' if ring else "()")
+        yield f"variables = [{listed}] = " + (
+            f'symbols("{" ".join(variables)}", seq=True)' if listed else "()"
+        )
 
     for name, description, ideal in ideals:
         yield f"{COMMENT[system]} {description}"
-        generators = list(map(_bracketed, ideal.generators))
+        power = "**{}" if system == "sympy" else "^{}"
+        generators = [_bracketed(f.spelled(variable, power=power)) for f in ideal.polynomials]
         if system == "sympy":
             yield f"{name} = ["
-            yield from (f"    {f.replace('^', '**')}," for f in generators)
+            yield from (f"    {f}," for f in generators)
             yield "]"
         else:
             generators = generators or ["0_R" if system == "m2" else "0"]
             yield f"{name} = ideal(" if system == "m2" else f"ideal {name} ="
-            yield from (f"    {spell(f)}," for f in generators[:-1])
-            yield f"    {spell(generators[-1])}" + (");" if system == "m2" else ";")
+            yield from (f"    {f}," for f in generators[:-1])
+            yield f"    {generators[-1]}" + (");" if system == "m2" else ";")
+
+
+def _spelling(system: str, ring: Ring) -> Callable[[int, int], str]:
+    """`s_i_j` always counts places, as in JSON, so nodes that keep other numbers get another spelling."""
+    numbers = ring.numbers
+    if system != "m2" and numbers == tuple(range(1, len(numbers) + 1)):
+        return by_position
+    form = "s_({},{})" if system == "m2" else "sigma_{}_{}"
+    return cache(lambda i, j: form.format(numbers[i], numbers[j]))
 
 
 def _bracketed(polynomial: str) -> str:

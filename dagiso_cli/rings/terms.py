@@ -1,20 +1,19 @@
-"""Polynomials in the covariances, as dictionaries for arithmetic and as the strings that users get."""
+"""Arithmetic on the terms of polynomials in the covariances, which are dictionaries on positions."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import groupby
-from math import gcd, lcm
+from math import gcd, lcm, prod
 from typing import TypeAlias
 
 Pair: TypeAlias = tuple[int, int]
 """The covariance of two positions i <= j."""
 Monomial: TypeAlias = tuple[Pair, ...]
 """Its factors, sorted, with repeats."""
-Polynomial: TypeAlias = dict[Monomial, int]
-Term: TypeAlias = tuple[int, tuple[tuple[int, int, int], ...]]
+Terms: TypeAlias = dict[Monomial, int]
+Polynomial: TypeAlias = Terms
 
 _TERM = re.compile(
     r"(-?)\s*\(?([\d/]*)\)?\*?((?:s_?\d+[x_]\d+(?:\^\d+)?(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"
@@ -26,14 +25,14 @@ def pair(i: int, j: int) -> Pair:
     return (i, j) if i <= j else (j, i)
 
 
-def parse(text: str) -> Polynomial:
-    """Read one of our strings, or Macaulay2's with `s1x2` and fractions, which are cleared."""
-    found = {
-        tuple(sorted(factor for name in factors.split("*") if name for factor in _factor(name))): number
-        for number, factors in _split(text)
-    }
-    denominator = lcm(*(number.denominator for number in found.values()))
-    return {monomial: int(number * denominator) for monomial, number in found.items() if number}
+def parse(text: str) -> Terms:
+    """Read a line from Macaulay2, with `s1x2` and fractions, which are cleared."""
+    return cleared(
+        {
+            tuple(sorted(factor for name in factors.split("*") if name for factor in _factor(name))): number
+            for number, factors in _split(text)
+        }
+    )
 
 
 def _split(text: str) -> Iterator[tuple[int | Fraction, str]]:
@@ -53,76 +52,111 @@ def _factor(text: str) -> Monomial:
     return ((int(i) - 1, int(j) - 1),) * int(power or 1)
 
 
-def terms(polynomial: str) -> list[Term]:
-    """The coefficient and the factors (i, j, power) of each term, with positions from 0.
-
-    >>> terms("s_1_1*s_2_2 - 3*s_1_2^2")
-    [(1, ((0, 0, 1), (1, 1, 1))), (-3, ((0, 1, 2),))]
-    """
-    return [
-        (number, tuple((*factor, power) for factor, power in Counter(monomial).items()))
-        for monomial, number in parse(polynomial).items()
-    ]
+def cleared(terms: Mapping[Monomial, int | Fraction]) -> Terms:
+    """The nonzero terms, times their common denominator."""
+    denominator = lcm(*(number.denominator for number in terms.values()))
+    return {monomial: int(number * denominator) for monomial, number in terms.items() if number}
 
 
-def to_string(polynomial: Polynomial) -> str:
-    """The multiple with coprime coefficients and a positive first term, as users get it."""
-    monomials = sorted(polynomial, reverse=True)
-    content = gcd(*polynomial.values()) * (1 if polynomial[monomials[0]] > 0 else -1)
+def primitive(terms: Terms) -> Terms:
+    """The multiple with coprime coefficients, in descending order from a positive first term."""
+    items = sorted(terms.items(), reverse=True)
+    content = gcd(*terms.values()) * (-1 if items and items[0][1] < 0 else 1)
+    return dict(items) if content == 1 else {monomial: number // content for monomial, number in items}
+
+
+def spelled(terms: Terms, variable: Callable[[int, int], str], times: str = "*", power: str = "^{}") -> str:
+    """The terms in their order, with `variable(i, j)` for each covariance."""
     parts: list[str] = []
-    for monomial in monomials:
-        number = polynomial[monomial] // content
-        factors = [_power(factor, len(list(copies))) for factor, copies in groupby(monomial)]
+    for monomial, number in terms.items():
+        if len(set(monomial)) == len(monomial):
+            factors = [variable(i, j) for i, j in monomial]
+        else:
+            factors = [variable(*p) + power.format(k) * (k > 1) for p, k in Counter(monomial).items()]
         if abs(number) != 1 or not factors:
             factors.insert(0, str(abs(number)))
-        parts += " - " if number < 0 else " + ", "*".join(factors)
-    return "".join(parts[1:])
+        parts += " - " if number < 0 else " + ", times.join(factors)
+    return "-" * (parts[0] == " - ") + "".join(parts[1:]) if parts else "0"
 
 
-@cache
-def _power(factor: Pair, exponent: int) -> str:
-    return f"s_{factor[0] + 1}_{factor[1] + 1}" + (f"^{exponent}" if exponent > 1 else "")
+def degree(terms: Terms) -> int:
+    return max(map(len, terms), default=0)
 
 
-def in_order(polynomials: Iterable[Polynomial]) -> tuple[str, ...]:
-    """The strings, by degree and then by first term."""
-    return tuple(map(to_string, sorted(polynomials, key=sort_key)))
+def sort_key(terms: Terms) -> tuple[int, Monomial]:
+    """By degree, and then by first term."""
+    return max(map(len, terms)), max(terms)
 
 
-def sort_key(polynomial: Polynomial) -> tuple[int, Monomial]:
-    return max(map(len, polynomial)), max(polynomial)
-
-
-def degree(polynomial: str) -> int:
-    if "^" in polynomial:
-        return max(map(len, parse(polynomial)))
-    return max(term.count("s") for term in polynomial.split())
-
-
-def multidegree(polynomial: Polynomial) -> tuple[int, ...]:
+def multidegree(terms: Terms) -> tuple[int, ...]:
     """The nodes in any one term, with repeats: the degree in the grading deg σ_ij = e_i + e_j."""
-    return tuple(sorted(v for factor in next(iter(polynomial)) for v in factor))
+    return tuple(sorted(v for factor in next(iter(terms)) for v in factor))
 
 
-def unit_diagonal(polynomial: Polynomial) -> Polynomial:
-    """With each σ_ii set to 1. No two terms of one multidegree merge."""
-    return {tuple(f for f in monomial if f[0] != f[1]): number for monomial, number in polynomial.items()}
+def value(terms: Terms, sigma: Mapping[Pair, int], prime: int) -> int:
+    return sum([number * prod(map(sigma.__getitem__, m)) % prime for m, number in terms.items()]) % prime
+
+
+def renamed(terms: Terms, image: Sequence[int] | Mapping[int, int]) -> Terms:
+    """With each position v moved to `image[v]`. The terms keep their order."""
+    return {tuple(sorted([pair(image[i], image[j]) for i, j in m])): number for m, number in terms.items()}
+
+
+def unit_diagonal(terms: Terms) -> Terms:
+    """With each σ_ii set to 1."""
+    found: Terms = {}
+    for monomial, number in terms.items():
+        rest = tuple([factor for factor in monomial if factor[0] != factor[1]])
+        found[rest] = found.get(rest, 0) + number
+    return {monomial: number for monomial, number in found.items() if number}
+
+
+def homogeneous_parts(terms: Terms, correlation: bool = False) -> list[Terms]:
+    """Polynomials of one multidegree each, which all vanish on a model exactly when this one does.
+
+    Scaling a variable keeps a model. With `correlation` only its sign can change, so the terms fall apart
+    by the parity of their multidegree, and variances fill up the rest.
+    """
+    groups: dict[frozenset[object], list[tuple[Monomial, int, Counter[int]]]] = {}
+    for monomial, number in (unit_diagonal(terms) if correlation else terms).items():
+        counts = Counter([v for factor in monomial for v in factor])
+        key = frozenset([v for v, k in counts.items() if k % 2] if correlation else counts.items())
+        groups.setdefault(key, []).append((monomial, number, counts))
+    if not correlation:
+        return [{monomial: number for monomial, number, _ in group} for group in groups.values()]
+    parts = []
+    for group in groups.values():
+        most = Counter[int]()
+        for _, _, counts in group:
+            most |= counts
+        parts.append(
+            {
+                tuple(sorted([*m, *[(v, v) for v in list((most - counts).elements())[::2]]])): number
+                for m, number, counts in group
+            }
+        )
+    return parts
 
 
 def determinant(
-    rows: Sequence[int], columns: Sequence[int], nonzero: Callable[[int, int], bool]
-) -> Polynomial:
+    rows: Sequence[int], columns: Sequence[int], nonzero: Callable[[int, int], bool] = lambda i, j: True
+) -> Terms:
     """A minor of Σ, expanded, where only the entries that pass `nonzero` count."""
     # Laplace expansion, keeping one partial sum for each set of unused columns.
-    partial: dict[tuple[int, ...], Polynomial] = {tuple(columns): {(): 1}}
+    partial: dict[tuple[int, ...], Terms] = {tuple(columns): {(): 1}}
     for i in rows:
-        extended: dict[tuple[int, ...], Polynomial] = {}
-        for unused, polynomial in partial.items():
+        extended: dict[tuple[int, ...], Terms] = {}
+        for unused, terms in partial.items():
             for k, j in enumerate(unused):
                 if nonzero(i, j):
                     total = extended.setdefault(unused[:k] + unused[k + 1 :], {})
-                    for monomial, number in polynomial.items():
+                    for monomial, number in terms.items():
                         product = tuple(sorted((*monomial, pair(i, j))))
                         total[product] = total.get(product, 0) + (-number if k % 2 else number)
         partial = extended
     return {monomial: number for monomial, number in partial.get((), {}).items() if number}
+
+
+def terms(polynomial: str) -> list[tuple[int, tuple[tuple[int, int, int], ...]]]:
+    """The coefficient and the factors (i, j, power) of each term."""
+    return [(c, tuple((*p, k) for p, k in Counter(m).items())) for m, c in parse(polynomial).items()]

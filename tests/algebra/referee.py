@@ -14,8 +14,10 @@ import networkx as nx
 from flint import fmpz_mat
 from zoo import disguised
 
+from dagiso_cli.algebra import batch
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.models.model import Model
 
 _PRELUDE = """
 printWidth = 0;
@@ -56,6 +58,20 @@ def run_m2(program, m2="M2"):
         )
     assert done.returncode == 0, done.stderr[:2000]
     return done.stdout
+
+
+def vanishing_ideals(graphs, jobs=1, **options):
+    return batch.vanishing_ideals(map(Model, graphs), jobs, **options)
+
+
+def degree(generator):
+    return max(
+        term.count("s") + sum(int(k) - 1 for k in re.findall(r"\^(\d+)", term)) for term in generator.split()
+    )
+
+
+def positions(graph, names):
+    return tuple(map(graph.nodes.index, names))
 
 
 class Claims:
@@ -175,7 +191,8 @@ def t_separates(dag, a, b, a_side, b_side):
 
 
 def assert_reason_is_true(dag, minor):
-    rows, columns, reason = minor
+    rows, columns = positions(dag, minor.rows), positions(dag, minor.columns)
+    reason = type(minor.reason)(*(positions(dag, part) for part in minor.reason))
     if isinstance(reason, Independence):
         a, b, given = map(set, reason)
         assert a and b and nx.is_d_separator(digraph(dag), a, b, given)

@@ -12,12 +12,13 @@ from algebra.referee import (
     d_separation_blocks,
     listed,
     minors,
+    positions,
     spanned,
     vanishing_blocks,
 )
 from zoo import EXAMPLE_2, VERMA, numbered, random_dag
 
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import vanishing_ideal
 from dagiso_cli.graphs.independence import Independence
 
 
@@ -42,9 +43,8 @@ def claim_explained(claims, dag, observed):
     for position, minor in enumerate(ideal.minors):
         if minor:
             assert_reason_is_true(dag, minor)
-            claims.claim(
-                f"ideal L#{position} == ideal minorAt({braces(minor.rows)}, {braces(minor.columns)})"
-            )
+            rows, columns = (braces(positions(dag, side)) for side in minor[:2])
+            claims.claim(f"ideal L#{position} == ideal minorAt({rows}, {columns})")
 
 
 @pytest.mark.parametrize("step", [48, pytest.param(1, marks=pytest.mark.sweep)])
@@ -64,8 +64,8 @@ def test_six_nodes_of_which_one_may_be_hidden(count):
     claims.check()
 
 
-def test_example_2(dagiso):
-    assert dagiso("saturate", "1->2->3->4, 2->4", "--explain").stdout.splitlines() == [
+def test_example_2(command):
+    assert command("saturate", "1->2->3->4, 2->4", "--explain").stdout.splitlines() == [
         "3 minimal generators (3 of degree 2). Dimension 8.",
         "Degree 2: 3 by independence.",
         "The independences alone generate the ideal.",
@@ -75,12 +75,12 @@ def test_example_2(dagiso):
     ]
 
 
-def test_what_is_no_minor_is_marked(dagiso):
+def test_what_is_no_minor_is_marked(command):
     verma = "dag{a->b a->c b->c c->d b<->d}"
-    lines = dagiso("saturate", verma, "--explain").stdout.splitlines()
+    lines = command("saturate", verma, "--explain").stdout.splitlines()
     assert "The independences alone do not generate the ideal." in lines
     assert lines[-1].startswith("  not determinantal:  σ[")
-    record = json.loads(dagiso("saturate", verma, "--explain", "--format", "json").stdout)
+    record = json.loads(command("saturate", verma, "--explain", "--format", "json").stdout)
     assert (record["explanations"], record["generated_by_independences"]) == ([None], False)
 
 

@@ -13,11 +13,12 @@ from zoo import EXAMPLE_2, VERMA
 
 from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.relations import relations_ideal
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import relations_ideal, vanishing_ideal
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.reports.ideals import relations_lines, vanishing_lines
-from dagiso_cli.rings.terms import determinant, to_string
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.ring import Ring
+from dagiso_cli.rings.terms import determinant
 
 HOSTILE = [
     "coding: nonesuch",
@@ -49,8 +50,9 @@ def ideals():
 @pytest.fixture(scope="module")
 def long_ideal():
     """One generator of 5,040 terms."""
-    minor = determinant(range(7), range(7, 14), lambda i, j: True)
-    return Ideal(tuple(f"node {k}" for k in range(14)), (to_string(minor),), dimension=104)
+    ring = Ring(tuple(f"node {k}" for k in range(14)))
+    minor = Polynomial(ring, determinant(range(7), range(7, 14)))
+    return Ideal(ring, (minor,), Dag([], ring.nodes), "component", dimension=104)
 
 
 def written(output_format, ideal):

@@ -5,12 +5,11 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from algebra.referee import Claims, evaluate, integer_covariance, listed, peer, spanned
+from algebra.referee import Claims, degree, evaluate, integer_covariance, listed, peer, spanned
 from zoo import chain, numbered, random_dag
 
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import vanishing_ideal
 from dagiso_cli.graphs.graph import Dag, LatentDag
-from dagiso_cli.rings.terms import degree, terms
 
 ONE_FACTOR = numbered(5, 51, 52, 53, 54)
 TWO_FACTORS = Dag.from_arcs(7, [(h, v) for h in (5, 6) for v in range(5)])
@@ -28,7 +27,12 @@ def test_one_hidden_parent_of_four_gives_two_tetrads():
 def test_two_hidden_parents_of_five_give_the_pentad():
     ideal = vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], explain=True)
     (pentad,) = ideal.generators
-    assert (degree(pentad), len(terms(pentad)), ideal.dimension, ideal.minors) == (5, 12, 14, (None,))
+    assert (degree(pentad), len(ideal.polynomials[0].terms), ideal.dimension, ideal.minors) == (
+        5,
+        12,
+        14,
+        (None,),
+    )
     assert evaluate(pentad, integer_covariance(TWO_FACTORS, Random(0))) == 0
     assert vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], max_degree=5).generators == (pentad,)
     assert vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], max_degree=4).generators == ()
@@ -68,9 +72,9 @@ def test_bidirected_edges(count):
     claims.check()
 
 
-def test_marks_in_files_and_the_option_are_one_thing(dagiso, tmp_path):
+def test_marks_in_files_and_the_option_are_one_thing(command, tmp_path):
     def result(*arguments):
-        record = json.loads(dagiso("saturate", *arguments, "--format", "json").stdout)
+        record = json.loads(command("saturate", *arguments, "--format", "json").stdout)
         return record["nodes"], record["generators"], record["dimension"]
 
     (tmp_path / "g.txt").write_text("dag {\na b c d\nh [latent]\nu [latent]\nh->a h->b u->h u->c u->d\n}")
@@ -81,8 +85,8 @@ def test_marks_in_files_and_the_option_are_one_thing(dagiso, tmp_path):
     assert result("dag{a<->b b<->c}") == (["a", "b", "c"], ["s_1_3"], 5)
 
 
-def test_a_hidden_name_may_hold_a_comma(dagiso):
-    done = dagiso("saturate", 'a->"h,k"->b, h->k', "--hidden", "h,k", "--format", "json")
+def test_a_hidden_name_may_hold_a_comma(command):
+    done = command("saturate", 'a->"h,k"->b, h->k', "--hidden", "h,k", "--format", "json")
     assert json.loads(done.stdout)["nodes"] == ["a", "b", "h", "k"]
 
 

@@ -9,13 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from zoo import VERMA, random_dag
 
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import vanishing_ideal
 from dagiso_cli.models.membership import Membership
-from dagiso_cli.rings.terms import degree, determinant, pair, parse, to_string
+from dagiso_cli.rings.polynomial import by_position
+from dagiso_cli.rings.terms import determinant, pair, parse, primitive, spelled
 
 _pairs = st.builds(pair, st.integers(0, 11), st.integers(0, 11))
 _monomials = st.lists(_pairs, max_size=4).map(lambda factors: tuple(sorted(factors)))
 polynomials = st.dictionaries(_monomials, st.integers(-(10**30), 10**30).filter(bool), min_size=1, max_size=5)
+
+
+def to_string(terms):
+    return spelled(primitive(terms), by_position)
 
 
 def expression(polynomial):
@@ -33,7 +38,6 @@ def test_a_string_is_a_constant_multiple_and_reads_back(polynomial):
     assert {m: c * polynomial[first] for m, c in read.items()} == {
         m: c * read[first] for m, c in polynomial.items()
     }
-    assert degree(text) == max(map(len, polynomial))
 
 
 def test_macaulay2s_fractions_are_cleared():

@@ -4,8 +4,7 @@ import pytest
 from zoo import EXAMPLE_2, chain
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.relations import relations_ideal
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import relations_ideal, vanishing_ideal
 from dagiso_cli.errors import EngineError, InputError
 from dagiso_cli.graphs.graph import Dag
 
@@ -23,7 +22,7 @@ def ladder(n):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"hidden": ["5"]}, "--hidden: 5 is not a node"),
+        ({"hidden": ["5"]}, "hidden: 5 is not a node"),
         ({"hidden": list("1234")}, "every node is hidden"),
         ({"max_degree": 0}, "from 1 to 100"),
         ({"max_degree": 2, "correlation": True}, "inhomogeneous"),
@@ -66,8 +65,8 @@ def test_too_many_relations(dag, relations, message):
         relations_ideal(dag, relations)
 
 
-def test_munin(dagiso, shared):
-    done = dagiso("saturate", shared / "corpus/networks/munin.json")
+def test_munin(command, shared):
+    done = command("saturate", shared / "corpus/networks/munin.json")
     assert (done.returncode, done.stdout) == (3, "")
     assert done.stderr.startswith("dagiso: beyond reach") and "--max-degree" in done.stderr
 
@@ -77,11 +76,11 @@ def test_munin(dagiso, shared):
     [
         (["saturate", "a->b", "--script", "--explain"], "--script cannot show it"),
         (["ideal", "a->b", "--script", "--format", "json"], "takes no --format json"),
-        (["ideal", "dag{a<->b}"], "`dagiso saturate` gives the equations"),
+        (["ideal", "dag{a<->b}"], "use --relations global or trek"),
         (["saturate", "a->b->c->a"], "not acyclic: a -> b -> c -> a"),
         (["saturate", "a->b", "--timeout", "soon"], "See 'dagiso saturate --help'."),
     ],
 )
-def test_the_command_line(dagiso, arguments, message):
-    done = dagiso(*arguments)
+def test_the_command_line(command, arguments, message):
+    done = command(*arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and message in done.stderr

@@ -13,11 +13,12 @@ from algebra.referee import (
     digraph,
     listed,
     minors,
+    positions,
     vanishing_blocks,
 )
 from zoo import EXAMPLE_2, VERMA, chain, numbered
 
-from dagiso_cli.algebra.relations import relations_ideal
+from dagiso_cli.api.ideals import relations_ideal
 
 
 def blocks_against(dag, others):
@@ -47,9 +48,8 @@ def test_against_the_definition(relations, step):
         claims.claim(f"idealOf L == {minors(DEFINITIONS[relations](dag))}")
         for position, minor in zip(range(len(ideal.generators)), ideal.minors, strict=True):
             assert_reason_is_true(dag, minor)
-            claims.claim(
-                f"ideal L#{position} == ideal minorAt({braces(minor.rows)}, {braces(minor.columns)})"
-            )
+            rows, columns = (braces(positions(dag, side)) for side in minor[:2])
+            claims.claim(f"ideal L#{position} == ideal minorAt({rows}, {columns})")
     claims.check()
 
 
@@ -68,11 +68,11 @@ def test_each_non_edge_of_a_long_chain_has_its_minor():
     assert list(relations_ideal(chain(20)).generators) == expected
 
 
-def test_each_minor_stands_beside_its_statement(dagiso):
-    assert dagiso("ideal", "c<-b<-a").stdout.splitlines() == [
+def test_each_minor_stands_beside_its_statement(command):
+    assert command("ideal", "c<-b<-a").stdout.splitlines() == [
         "1 minor from the sorted relations, in the order a, b, c.",
         "  a ⊥ c | b:  σ[c,a]*σ[b,b] - σ[c,b]*σ[b,a]",
     ]
-    record = json.loads(dagiso("ideal", "c<-b<-a", "--format", "json").stdout)
+    record = json.loads(command("ideal", "c<-b<-a", "--format", "json").stdout)
     assert record["nodes"] == ["c", "b", "a"] and record["generators"] == ["s_1_3*s_2_2 - s_1_2*s_2_3"]
     assert [(r["a"], r["b"], r["given"]) for r in record["relations"]] == [(["a"], ["c"], ["b"])]

@@ -13,6 +13,7 @@ from algebra.referee import (
     braces,
     classes,
     d_separation_blocks,
+    degree,
     evaluate,
     integer_covariance,
     listed,
@@ -20,14 +21,13 @@ from algebra.referee import (
     peer,
     small_classes,
     spanned,
+    vanishing_ideals,
 )
 from zoo import EXAMPLE_2, VERMA, chain, disguised, numbered, random_dag, random_polytree
 
 from dagiso_cli import read_graph
-from dagiso_cli.algebra.relations import relations_ideal
-from dagiso_cli.algebra.vanishing import vanishing_ideal, vanishing_ideals
+from dagiso_cli.api.ideals import relations_ideal, vanishing_ideal
 from dagiso_cli.graphs.graph import Dag
-from dagiso_cli.rings.terms import degree
 
 ASIA = numbered(8, 12, 34, 35, 26, 46, 67, 58, 68)
 SWEEP = pytest.mark.sweep
@@ -37,8 +37,8 @@ def counts(ideal):
     return Counter(map(degree, ideal.generators))
 
 
-def test_example_2(dagiso):
-    record = json.loads(dagiso("saturate", "1->2->3->4, 2->4", "--format", "json").stdout)
+def test_example_2(command):
+    record = json.loads(command("saturate", "1->2->3->4, 2->4", "--format", "json").stdout)
     assert (record["nodes"], record["dimension"], record["complete"]) == (["1", "2", "3", "4"], 8, True)
     assert record["generators"] == [
         "s_1_3*s_2_2 - s_1_2*s_2_3",
@@ -132,7 +132,7 @@ def test_correlations_are_irredundant(step, explain):
     claims.check()
 
 
-def test_too_many_correlations_to_prove_minimal(dagiso):
+def test_too_many_correlations_to_prove_minimal(command):
     ring = numbered(7, 12, 23, 34, 45, 56, 67, 17)
     ideal, full = vanishing_ideal(ring, correlation=True), vanishing_ideal(ring)
     assert full.minimal and not ideal.minimal and len(ideal.generators) < len(full.generators)
@@ -140,7 +140,7 @@ def test_too_many_correlations_to_prove_minimal(dagiso):
     claims.about(ring, 7, True)
     claims.claim(f"{spanned(ideal.generators)} == {spanned(full.generators)}")
     claims.check()
-    text = dagiso("saturate", "1->2->3->4->5->6->7, 1->7", "--correlation").stdout
+    text = command("saturate", "1->2->3->4->5->6->7, 1->7", "--correlation").stdout
     assert "minimal" not in text and "too many to prove" in text
 
 
@@ -193,8 +193,8 @@ def test_expected_counts(shared, quick):
         assert not any(evaluate(f, sigma) for f in ideal.generators if len(f) < 20_000), row["graph"]
 
 
-def test_sachs(dagiso, shared):
-    summary = dagiso("saturate", shared / "corpus/networks/sachs.json").stdout.partition("\n")[0]
+def test_sachs(command, shared):
+    summary = command("saturate", shared / "corpus/networks/sachs.json").stdout.partition("\n")[0]
     assert "(24 of degree 1, 174 of degree 3, 9 of degree 4). Dimension 28." in summary
 
 
@@ -209,8 +209,8 @@ def test_nothing_is_left_over_from_an_earlier_graph():
 @pytest.mark.parametrize(
     ("graph", "generators"), [("dag{a->b z}", ["s_1_3", "s_2_3"]), ("dag{a b}", ["s_1_2"]), ("dag{a}", [])]
 )
-def test_isolated_nodes(dagiso, graph, generators):
-    assert json.loads(dagiso("saturate", graph, "--format", "json").stdout)["generators"] == generators
+def test_isolated_nodes(command, graph, generators):
+    assert json.loads(command("saturate", graph, "--format", "json").stdout)["generators"] == generators
 
 
 def test_networkx_graphs_are_accepted():

@@ -8,11 +8,9 @@ import pytest
 from zoo import EXAMPLE_2, VERMA, all_dags, chain, numbered, random_dag
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.decomposition import decomposition_script, primary_decomposition
-from dagiso_cli.algebra.engine import Macaulay2
+from dagiso_cli.algebra.engine import borrow
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.relations import relations_ideal
-from dagiso_cli.algebra.vanishing import vanishing_ideal
+from dagiso_cli.api.ideals import primary_decomposition, relations_ideal, vanishing_ideal
 from dagiso_cli.graphs.graph import Dag
 
 OUT_STAR = numbered(5, 12, 13, 14, 15)
@@ -76,7 +74,7 @@ def faults():
         program += f"verify(matrix {matrix}, {imposed}, {model}, {claims}, {str(plain).lower()});"
         return [text for _, text in engine.run(program)]
 
-    with Macaulay2(Budget(timeout=3000)) as engine:
+    with borrow(Budget(timeout=3000)) as engine:
         engine.run(ORACLE)
         yield check
 
@@ -159,12 +157,14 @@ def test_linear_models_are_their_only_component(dag, zeros, correlation):
     assert len(model.ideal.generators) == zeros
 
 
-def test_script_gives_the_same_ideals_in_plain_macaulay2(tmp_path):
+def test_script_gives_the_same_ideals_in_plain_macaulay2(command, tmp_path):
     ours = braces(m2_ideal(c.ideal.generators) for c in primary_decomposition(OUT_STAR))
     check = f"print(#L == #{ours} and all({ours}, A -> any(L, B -> A == B)))"
-    (tmp_path / "star.m2").write_text(decomposition_script(OUT_STAR, "sorted", False) + f"\n{check}\n")
-    command = [find_macaulay2(), "--script", tmp_path / "star.m2"]
-    run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+    (tmp_path / "star.m2").write_text(
+        command("decompose", "1->2, 1->3, 1->4, 1->5", "--script").stdout + f"\n{check}\n"
+    )
+    arguments = [find_macaulay2(), "--script", tmp_path / "star.m2"]
+    run = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert (run.returncode, run.stderr) == (0, "")
     assert "the model, of dimension 9" in run.stdout
     assert run.stdout.endswith("true\n")

@@ -11,7 +11,7 @@ import pytest
 from zoo import chain, random_dag
 
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.engine import Macaulay2
+from dagiso_cli.algebra.engine import borrow
 from dagiso_cli.errors import EngineError
 
 
@@ -93,7 +93,7 @@ def test_time_runs_out_in_python(runs, arguments):
 )
 def test_macaulay2_runs_under_the_memory_cap(hoard):
     message = r"out of memory \(--memory 1\) while hoarding"
-    with Macaulay2(Budget(memory=1)) as engine, pytest.raises(EngineError, match=message):
+    with borrow(Budget(memory=1)) as engine, pytest.raises(EngineError, match=message):
         engine.run(f'<< "@stage hoarding" << endl; {hoard}')
 
 

@@ -6,8 +6,9 @@ The choice is made on the canonical form, so the running time does not depend on
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
 
 
@@ -18,7 +19,13 @@ class Step(NamedTuple):
     """The hidden nodes that can be eliminated now, having no children to come."""
 
 
-def plan(dag: Dag, members: Sequence[int], observed: int) -> list[Step]:
+def plans(problem: Problem) -> list[list[Step]]:
+    """The steps for each connected component that has more than one node."""
+    dag, observed = problem.model.graph.subdivision, len(problem.model.nodes)
+    return [plan(dag, members, observed) for members in problem.members() if len(members) > 1]
+
+
+def plan(dag: Graph, members: Sequence[int], observed: int) -> list[Step]:
     """The steps for one connected component. Positions from `observed` on are hidden."""
     inside = set(members)
     part = Dag.from_arcs(len(members), renumbered((arc for arc in dag.arcs if arc[1] in inside), members))

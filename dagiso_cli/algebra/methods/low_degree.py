@@ -4,20 +4,18 @@ Monomials that are independent at some points mod p are independent over QQ, so 
 Each relation that the points suggest is lifted to the integers and proved.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from math import isqrt, lcm
 from random import Random
 from typing import TypeAlias
 
 from flint import nmod_mat
 
-from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.minimality import LowerDegrees, pivots
+from dagiso_cli.algebra.problem import Generators, Problem
 from dagiso_cli.errors import EngineError
-from dagiso_cli.graphs.graph import Dag
-from dagiso_cli.models.membership import Membership
-from dagiso_cli.models.points import covariance_point
-from dagiso_cli.rings.terms import Pair, Polynomial
+from dagiso_cli.rings.terms import Terms
 
 MAX_MONOMIALS = 20_000_000
 _PRIME = 2**61 - 1
@@ -27,27 +25,26 @@ _Product: TypeAlias = tuple[int, ...]
 """Positions in the list of variables, ascending."""
 
 
-def low_degree_generators(
-    dag: Dag, variables: Sequence[Pair], max_degree: int, budget: Budget
-) -> list[Polynomial]:
-    """The minimal generators up to degree 2 or 3 among the sorted, nonzero covariances `variables`."""
+def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
+    """Up to the problem's degree, 2 or 3. It yields often, so that a caller can stop it between steps."""
+    model, variables, max_degree = problem.model, problem.variables, problem.max_degree or 3
     rng = Random(0)
-    points = [covariance_point(dag, _PRIME, rng) for _ in range(_MOST_IN_A_MULTIDEGREE[max_degree])]
+    points = [model.point(_PRIME, rng).sigma for _ in range(_MOST_IN_A_MULTIDEGREE[max_degree])]
     values = [[point[i][j] for point in points] for i, j in variables]
-    place = {v: k for k, v in enumerate({v for p in variables for v in p})}
-    grades = [8 ** place[i] + 8 ** place[j] for i, j in variables]
-    ideal = Membership(dag)
-    generators: list[Polynomial] = []
+    grades = [8**i + 8**j for i, j in variables]
+    reached = Generators([], 1)
     # For each variable, the later ones whose product with it leads no quadric.
     partners = [set(range(a, len(variables))) for a in range(len(variables))]
 
     for degree in range(2, max_degree + 1):
-        lower = LowerDegrees(generators)
+        proved: list[Terms] = list(reached.terms)
+        lower = LowerDegrees(proved)
         groups = _by_multidegree(degree, partners, grades, budget)
         for count, group in enumerate(groups):
             if count % 256 == 0:
                 stage = f"searching degree {degree} ({100 * count // len(groups)}%)"
-                budget.reach(f"{stage}, with {len(generators)} generators so far")
+                budget.reach(f"{stage}, with {len(proved)} generators so far")
+                yield Generators(proved, degree - 1)
             if relations := list(_relations(group, values)):
                 found = [{tuple(variables[a] for a in m): c for m, c in r.items()} for r in relations]
                 if degree == 2:
@@ -55,10 +52,10 @@ def low_degree_generators(
                         partners[a].remove(b)
                 else:
                     found = [found[k] for k in lower.new_among(found)]
-                if not all(f in ideal for f in found):
+                if not all(map(model.vanishes, found)):
                     raise EngineError("a relation found mod p could not be proved; try --max-degree 4")
-                generators += found
-    return generators
+                proved += found
+        yield (reached := Generators(proved, degree))
 
 
 def _by_multidegree(
@@ -67,7 +64,7 @@ def _by_multidegree(
     """The monomials that no leading term divides, in ascending groups of two or more."""
     groups: dict[int, list[_Product]] = {}
     if degree == 3 and sum(len(p) ** 2 for p in partners) > 4 * MAX_MONOMIALS:
-        raise EngineError(f"degree 3 is beyond reach: over {MAX_MONOMIALS:,} monomials; try --max-degree 2")
+        raise Unfinished(f"degree 3 is beyond reach: over {MAX_MONOMIALS:,} monomials")
     for a, later in enumerate(partners):
         budget.reach(f"listing the monomials of degree {degree}")
         for b in sorted(later):

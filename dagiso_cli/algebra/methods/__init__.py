@@ -1,0 +1,10 @@
+"""The methods that find the generators of a connected model's ideal, and the `choice` among them."""
+
+from typing import TYPE_CHECKING
+
+from dagiso_cli.lazy import submodules
+
+if TYPE_CHECKING:
+    from . import choice, elimination, feedback, groebner, low_degree, plan, polytrees, saturation
+else:
+    __getattr__ = submodules(__name__)

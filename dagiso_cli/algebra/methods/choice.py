@@ -1,0 +1,71 @@
+"""Which method computes which ideal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+from dagiso_cli.algebra import methods
+from dagiso_cli.algebra.budget import Budget, Unfinished
+from dagiso_cli.algebra.problem import Generators, Problem
+
+MAX_CODIMENSION = 400
+"""Of a component that needs Gröbner bases. The largest that have finished are far below."""
+MAX_VARIABLES = 4000
+"""Nonzero covariances in a component whose products are listed in pairs."""
+LINEAR_ALGEBRA_DEGREE = 3
+
+Solver: TypeAlias = Callable[[Problem, Budget], Iterator[Generators]]
+
+
+def choose(problem: Problem) -> Solver | None:
+    """For a connected problem. None if it plainly has no generator but zero covariances."""
+    model, variables = problem.model, len(problem.variables)
+    least_codimension = variables - len(model.parameters)
+    if problem.max_degree == 1 or (model.dag and not least_codimension):
+        return None
+    if is_polytree(problem) and problem.correlation:
+        return methods.polytrees.generators
+    if variables > MAX_VARIABLES:
+        raise _beyond_reach(
+            problem,
+            f"{variables:,} nonzero covariances in one component, and the limit is {MAX_VARIABLES:,}",
+            "--max-degree 1 lists the zero ones",
+        )
+    if is_polytree(problem):
+        return methods.polytrees.generators
+    if least_codimension <= 0 and model.dimension == variables:
+        return None
+    if problem.max_degree and problem.max_degree <= LINEAR_ALGEBRA_DEGREE:
+        return methods.low_degree.generators
+    if least_codimension > MAX_CODIMENSION:
+        raise _beyond_reach(
+            problem,
+            f"a component has codimension {least_codimension:,}, and the limit is {MAX_CODIMENSION}",
+            "--max-degree 2 gives the generators of low degree",
+        )
+    if not model.graph.is_acyclic:
+        return methods.feedback.generators
+    return methods.saturation.generators if problem.method == "saturation" else methods.elimination.generators
+
+
+def script(problem: Problem, numbers: Sequence[int]) -> str:
+    """A program for a person to run, with all the components. It is refused where `choose` refuses."""
+    for part in problem.parts:
+        choose(part)
+    if not problem.model.graph.is_acyclic:
+        return methods.feedback.program(problem, numbers)
+    if problem.method == "saturation":
+        return methods.saturation.program(problem, numbers)
+    return methods.elimination.program(problem, numbers)
+
+
+def is_polytree(problem: Problem) -> bool:
+    """Whether a connected problem gets the closed form."""
+    dag = problem.model.dag
+    return dag is not None and len(dag.arcs) < len(dag.nodes) and problem.method == "elimination"
+
+
+def _beyond_reach(problem: Problem, cause: str, advice: str) -> Unfinished:
+    clashing = ["--correlation"] * problem.correlation + ["--method"] * (problem.method == "saturation")
+    return Unfinished(
+        f"beyond reach: {cause}; {advice}" + f", without {' and '.join(clashing)}" * bool(clashing)
+    )

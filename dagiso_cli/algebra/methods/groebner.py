@@ -1,0 +1,60 @@
+"""What the methods that run in Macaulay2 share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+
+from dagiso_cli.algebra import engine, methods
+from dagiso_cli.algebra.budget import Budget, Unfinished
+from dagiso_cli.algebra.problem import Generators, Problem
+from dagiso_cli.algebra.scripts import families, render
+from dagiso_cli.rings.terms import parse
+
+
+def program(problem: Problem, method: str, components: object, numbers: Sequence[int] | None) -> str:
+    """The template `method` defines componentIdeal, and it is applied to each of the `components`."""
+    return render(
+        "vanishing",
+        numbers=numbers,
+        method=method,
+        components=components,
+        observed=range(len(problem.model.nodes)),
+        families=families(problem.model.graph),
+        hidden=problem.model.graph.has_hidden_variables,
+        max_degree=problem.max_degree,
+        correlation=problem.correlation,
+        zeros=problem.zeros() if numbers else [],
+    )
+
+
+def generators(problem: Problem, write: Callable[[Problem], str], budget: Budget) -> Iterator[Generators]:
+    """Run the program that `write` gives. If it may not finish, the low degrees come first."""
+    reached = 1
+    try:
+        # Borrowed first, so that it boots while the program is written.
+        with engine.borrow(budget) as process:
+            process.submit(write(problem))
+            if budget.timeout and not process.finished(budget.timeout / 4):
+                for some in _low_degrees(problem, reached, budget):
+                    reached = some.degree or reached
+                    yield some
+                    if process.finished():
+                        break
+            found = [parse(text) for _, text in process.results()]
+    except Unfinished:
+        if not budget.expired:
+            yield from _low_degrees(problem, reached, budget)
+        raise
+    yield Generators(found, problem.max_degree)
+
+
+def _low_degrees(problem: Problem, reached: int, budget: Budget) -> Iterator[Generators]:
+    """As far as they can be had. If the time is up, the next check of the budget says so again."""
+    low = replace(problem, correlation=False, method="elimination", max_degree=3)
+    if reached < 3:
+        # A copy, so that the stage in a message stays Macaulay2's.
+        with suppress(Unfinished):
+            for some in methods.low_degree.generators(low, copy(budget)):
+                if some.degree and some.degree >= reached:
+                    yield some

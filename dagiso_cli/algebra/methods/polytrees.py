@@ -1,0 +1,57 @@
+"""The ideal of a polytree, written down without a Gröbner basis."""
+
+from collections.abc import Iterator
+
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.problem import Generators, Problem
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.rings.terms import Monomial, Pair, Terms, pair
+
+
+def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
+    found: list[Terms] = []
+    for f in (_correlations if problem.correlation else _quadrics)(problem.model.graph):
+        if len(found) % 4096 == 0:
+            budget.reach(f"listing a polytree's quadrics, with {len(found)} so far")
+        found.append(f)
+    yield Generators(found, problem.max_degree)
+
+
+def _quadrics(dag: Graph) -> Iterator[Terms]:
+    """The minimal generators, other than linear ones.
+
+    The correlation of two nodes is the product of those along their one trek, so the ideal is toric, and
+    it is generated in degrees 1 and 2 (Sullivant, 2008). A quadric equates two products that have the same
+    ends and use the same edges.
+    """
+    n = len(dag.nodes)
+    edge_bit: dict[Pair, int] = {}
+    edges: dict[Pair, int] = {(v, v): 0 for v in range(n)}
+    for j, k, i in _treks(dag):
+        bit = edge_bit.setdefault((k, i), 8 ** (n + len(edge_bit)))
+        edges[pair(j, i)] = edges[pair(j, k)] + bit
+    # Exponent vectors packed into integers, with room for the sum of two.
+    images = [(p, used + 8 ** p[0] + 8 ** p[1]) for p, used in sorted(edges.items())]
+    first: dict[int, Monomial] = {}
+    for index, (p, a) in enumerate(images):
+        for q, b in images[index:]:
+            product = p, q
+            if (other := first.setdefault(a + b, product)) is not product:
+                yield {product: 1, other: -1}
+
+
+def _correlations(dag: Graph) -> Iterator[Terms]:
+    """The quadrics that suffice with a unit diagonal: j ⊥ i | k for each correlated non-edge."""
+    for j, k, i in _treks(dag):
+        if j != k:
+            yield {tuple(sorted((pair(j, i), (k, k)))): 1, tuple(sorted((pair(j, k), pair(k, i)))): -1}
+
+
+def _treks(dag: Graph) -> Iterator[tuple[int, int, int]]:
+    """(j, k, i) for each trek from j to a later node i, whose last edge is k -> i. Its start comes before."""
+    correlated = [[v] for v in range(len(dag.nodes))]
+    for i in dag.order:
+        for k, j in [(p, v) for p in dag.parents[i] for v in correlated[p]]:
+            correlated[i].append(j)
+            correlated[j].append(i)
+            yield j, k, i
