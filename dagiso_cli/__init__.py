@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 # Every command imports this package, so a name is loaded on first use. Type checkers read the imports.
 if TYPE_CHECKING:
     from dagiso_cli.algebra.budget import Budget as Budget
+    from dagiso_cli.algebra.ideal import Component as Component
     from dagiso_cli.algebra.ideal import Ideal as Ideal
     from dagiso_cli.api.classes import classify as classify
     from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
@@ -52,7 +53,7 @@ if TYPE_CHECKING:
 else:
     _NAMES = {
         "algebra.budget": ["Budget"],
-        "algebra.ideal": ["Ideal"],
+        "algebra.ideal": ["Component", "Ideal"],
         "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
         "api.fitting": ["fit"],
         "api.graphs": [

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from typing import Any
 
 
 class DagisoError(Exception):
@@ -21,6 +22,8 @@ class EngineError(DagisoError, RuntimeError):
     """A computation could not finish: Macaulay2 is missing or died, or time or memory ran out."""
 
     exit_code = 3
+    partial: Any = None
+    """What was proved by then, if anything: for `vanishing_ideal`, an Ideal that is not `complete`."""
 
 
 class DagisoWarning(UserWarning):

@@ -52,7 +52,7 @@ def example_1() -> Checks:
 def example_2() -> Checks:
     """Example 2: 1->2->3->4, 2->4"""
     g = read_graph("1->2->3->4, 2->4")
-    blocks = [[sorted(g.nodes[v] for v in side) for side in m[:2]] for m in relations_ideal(g).minors]
+    blocks = [[sorted(side) for side in m[:2]] for m in relations_ideal(g).minors]
     yield "the minors of I_G", [",".join(map("".join, block)) for block in blocks], ["12,23", "123,234"]
     first = ("s_1_3*s_2_2 - s_1_2*s_2_3", "s_1_4*s_2_2 - s_1_2*s_2_4", "s_1_4*s_2_3 - s_1_3*s_2_4")
     second = ("s_1_3*s_2_2 - s_1_2*s_2_3", "s_1_3*s_2_3 - s_1_2*s_3_3", "s_2_3^2 - s_2_2*s_3_3")

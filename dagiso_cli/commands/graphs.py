@@ -28,9 +28,7 @@ class GraphReader(NamedTuple):
     def hiding(graph: graphs.graph.Graph, hidden: Sequence[str]) -> graphs.graph.Graph:
         if not hidden:
             return graph
-        # Each word is one node's name, commas and all, or else a list of names.
-        lists = ([word] if word in graph.position else map(str.strip, word.split(",")) for word in hidden)
-        names = [name for names in lists for name in names if name]
+        names = listed_names(hidden, graph)
         for name in names:
             if name not in graph.position:
                 raise InputError(
@@ -45,6 +43,12 @@ class GraphReader(NamedTuple):
     def batch(self, source: str) -> Iterator[tuple[str, graphs.graph.Graph | InputError]]:
         """Each graph in a source that may hold one per line, with its place; a bad one as its error."""
         return readers.batches.read_graphs(source, self.file_format, transpose=self.transpose, pdag=self.pdag)
+
+
+def listed_names(words: Sequence[str], graph: graphs.graph.Graph) -> list[str]:
+    """Each word is one node's name, commas and all, or else a list of names."""
+    lists = ([word] if word in graph.position else map(str.strip, word.split(",")) for word in words)
+    return [name for names in lists for name in names if name]
 
 
 def _known_format(_: click.Context, __: click.Parameter, name: str | None) -> str | None:

@@ -21,7 +21,7 @@ def directed(graph: Graph, cyclic: bool = False) -> Graph:
 def extension(graph: Graph, cyclic: bool) -> Graph:
     """One orientation of the undirected edges, if the graph denotes a model at all."""
     if not (graph.is_acyclic or cyclic):
-        raise InputError(graph.placed(_cycle_message(graph)))
+        raise _cycle_error(graph, "for a feedback loop add --cyclic")
     return _oriented(graph) if graph.undirected_arcs else graph
 
 
@@ -39,6 +39,8 @@ def unselected(graph: Graph) -> Graph:
 
 def as_dag(graph: Graph, purpose: str = "this") -> Dag:
     """The DAG that `graph` denotes. What a DAG cannot hold is refused by name."""
+    if not graph.is_acyclic:
+        raise _cycle_error(graph, f"{purpose} takes no feedback loop, unlike iso or show with --cyclic")
     graph = directed(unselected(graph))
     if isinstance(graph, Dag):
         return graph
@@ -53,20 +55,14 @@ def _others(count: int) -> str:
     return f" (one of {count})" if count > 1 else ""
 
 
-def _cycle_message(graph: Graph) -> str:
+def _cycle_error(graph: Graph, as_a_loop: str) -> InputError:
     graph = graph.sorted()
     arcs = set(graph.arcs)
-    for u, v in graph.arcs:
+    for (u, v), (a, b) in zip(graph.arcs, graph.edges):
         if (v, u) in arcs:
-            a, b = graph.nodes[u], graph.nodes[v]
-            return (
-                f"not acyclic: {a} -> {b} -> {a}; if that is a feedback loop, --cyclic allows it in iso,"
-                " identify, show, holds, saturate and fit; if it is an undirected edge of a CPDAG, add --pdag"
-            )
-    return (
-        f"not acyclic: {graph.describe_cycle()};"
-        " --cyclic allows feedback loops in iso, identify, show, holds, saturate and fit"
-    )
+            as_an_edge = "for an undirected edge of a CPDAG add --pdag"
+            return InputError(graph.placed(f"not acyclic: {a} -> {b} -> {a}; {as_a_loop}; {as_an_edge}"))
+    return InputError(graph.placed(f"not acyclic: {graph.describe_cycle()}; {as_a_loop}"))
 
 
 def _oriented(graph: Graph) -> Graph:

@@ -1,23 +1,24 @@
 """Treks: which covariances are nonzero, and what bounds the rank of a block of Σ."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from dagiso_cli.graphs.graph import Graph, reachable
+from dagiso_cli.graphs.independence import Node
 
 _RISING, _FALLING = 0, 1
 
 
-class TrekSeparation(NamedTuple):
+class TrekSeparation(NamedTuple, Generic[Node]):
     """Every trek from `a` to `b` meets `a_side` on its way up or `b_side` on its way down.
 
     Then Σ_ab has rank at most |a_side| + |b_side| (Sullivant, Talaska and Draisma, 2010).
     """
 
-    a: tuple[int, ...]
-    b: tuple[int, ...]
-    a_side: tuple[int, ...]
-    b_side: tuple[int, ...]
+    a: tuple[Node, ...]
+    b: tuple[Node, ...]
+    a_side: tuple[Node, ...]
+    b_side: tuple[Node, ...]
 
     @property
     def rank(self) -> int:
@@ -36,7 +37,7 @@ def ancestor_masks(graph: Graph) -> list[int]:
     return masks
 
 
-def trek_separation(graph: Graph, a: Collection[int], b: Collection[int]) -> TrekSeparation:
+def trek_separation(graph: Graph, a: Collection[int], b: Collection[int]) -> TrekSeparation[int]:
     """A smallest separation of `a` from `b`. Its size is the rank of Σ_ab at almost every point.
 
     Its sides are positions in `graph.subdivision`.
