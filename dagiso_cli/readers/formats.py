@@ -1,19 +1,17 @@
 """The graph formats, and telling them apart by content and by extension."""
 
 import re
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
+from dagiso_cli.readers import graphs
 from dagiso_cli.readers.limits import MAX_DELIMITERS, check_limit
 from dagiso_cli.readers.marked import MarkedGraph
 
 
 class Format(NamedTuple):
     module: str
-    extensions: tuple[str, ...]
+    extensions: str
     delimiters: str
     """Counting these is quick, and so refuses a file that is too large before any parser runs."""
     opening: str = ""
@@ -21,35 +19,35 @@ class Format(NamedTuple):
 
 
 _NAME = r"""\s*+(?:"[^"\n]*+"|[\w.]++)?\s*+"""
+_MODEL_STRING = r"""(?:\[1\]\s++)?["']?\[[^\[\]\n]++\](?:\s*+\[|["']?\s*+$)"""
 # Openings are tried in this order.
 FORMATS = {
-    "json": Format("json_graph", ("json", "jsonl", "ndjson"), ",[{", r"\{|\[\s*+[\[{\]]"),
-    "d6": Format("digraph6", ("d6", "digraph6"), "", r">>digraph6<<|&[?-~]++\s*+(?:\n|$)"),
-    "modelstring": Format(
-        "model_string", (), "\n[:", r"""(?:\[1\]\s++)?["']?\[[^\[\]\n]++\](?:\s*+\[|["']?\s*+$)"""
-    ),
-    "dagitty": Format("dagitty", ("dagitty", "dag"), "\n;,-[{", rf"(?:dag|pdag|mag|pag)\b{_NAME}\{{"),
-    "dot": Format("dot", ("dot", "gv"), "\n;,-[{", rf"(?:strict\s++)?(?:di)?graph\b{_NAME}(?:\{{|/[/*])"),
-    "gml": Format("gml", ("gml",), "\n[", r"(?:(?:creator|version)\s.*+\s*+){0,9}graph\s*+\["),
-    "graphml": Format("graphml", ("graphml", "graphmlz"), "<", r"(?=<)(?s:.{0,9999}?)<(?:\w+:)?graphml\b"),
-    "xmlbif": Format("xmlbif", ("xmlbif", "bifxml", "xbif", "xml"), "<", r"(?=<)(?s:.{0,9999}?)<bif\b"),
-    "bif": Format("bif", ("bif",), '{"/', r"(?:network|variable)\s[^{<>]{0,200}\{"),
-    "hugin": Format(
-        "hugin", ("net", "hugin", "oobn"), '{"%', r"net\s*+\{|(?:class|(?:\w++\s++)?node)\s++\w++\s*+\{"
-    ),
-    "tetrad": Format("tetrad", ("tetrad",), "\n;,", r"(?:.*+\n){0,20}?\s*+graph nodes:"),
-    "literal": Format("literal", (), '\n;,-"→←↔'),
-    "csv": Format("table", ("csv", "tsv", "tab", "edgelist", "edges", "ncol"), "\n"),
-    "edges": Format("edge_list", (), "\n"),
-    "matrix": Format("matrix", (), "\n"),
+    "json": Format("json_graph", "json jsonl ndjson", ",[{", r"\{|\[\s*+[\[{\]]"),
+    "d6": Format("digraph6", "d6 digraph6", "", r">>digraph6<<|&[?-~]++\s*+(?:\n|$)"),
+    "modelstring": Format("model_string", "", "\n[:", _MODEL_STRING),
+    "dagitty": Format("dagitty", "dagitty dag", "\n;,-[{", rf"(?:dag|pdag|mag|pag)\b{_NAME}\{{"),
+    "dot": Format("dot", "dot gv", "\n;,-[{", rf"(?:strict\s++)?(?:di)?graph\b{_NAME}(?:\{{|/[/*])"),
+    "gml": Format("gml", "gml", "\n[", r"(?:(?:creator|version)\s.*+\s*+){0,9}graph\s*+\["),
+    "graphml": Format("graphml", "graphml graphmlz", "<", r"(?=<)(?s:.{0,9999}?)<(?:\w+:)?graphml\b"),
+    "xmlbif": Format("xmlbif", "xmlbif bifxml xbif xml", "<", r"(?=<)(?s:.{0,9999}?)<bif\b"),
+    "bif": Format("bif", "bif", '{"/', r"(?:network|variable)\s[^{<>]{0,200}\{"),
+    "hugin": Format("hugin", "net hugin oobn", '{"%', r"(?:net|(?:class|(?:\w++\s++)?node)\s++\w++)\s*+\{"),
+    "tetrad": Format("tetrad", "tetrad", "\n;,", r"(?:.*+\n){0,20}?\s*+graph nodes:"),
+    "lavaan": Format("lavaan", "lav lavaan", "\n;+~"),
+    "dagify": Format("dagify", "", "\n,+~"),
+    "literal": Format("literal", "", '\n;,-"→←↔'),
+    "csv": Format("table", "csv tsv tab edgelist edges ncol", "\n"),
+    "edges": Format("edge_list", "", "\n"),
+    "matrix": Format("matrix", "", "\n"),
 }
-_HEAD = 2_000_000
 _ALIASES = {"digraph6": "d6", "bnlearn": "modelstring", "edgelist": "edges", "adjacency": "matrix"}
-_BY_EXTENSION = {extension: name for name, entry in FORMATS.items() for extension in entry.extensions}
+_BY_EXTENSION = {extension: name for name, entry in FORMATS.items() for extension in entry.extensions.split()}
+_SCRIPTS = ("r", "rmd", "qmd")
 _PREAMBLE = re.compile(r"(?>\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
 ARROW = re.compile("<-++>?|--++>?|->|[→←↔]| o-o ")
 # An arrow that has a cell of its own is in a table's column of marks.
-_MARK_CELL = re.compile(r'[,;][ "]*+[<o@-]-++[>o@]?[ "]*+(?:[,;]|$)', re.MULTILINE)
+_MARK_CELL = r'(?m)[,;][ "]*+[<o@-]-++[>o@]?[ "]*+(?:[,;]|$)'
+_BARE_DAGITTY = r"[->]\s*+\{|\}\s*+[<-]|\[\s*+(?:(?:latent|unobserved|exposure|outcome|selected)\b|pos=)"
 
 
 def format_named(name: str) -> str:
@@ -61,32 +59,42 @@ def format_named(name: str) -> str:
     return found
 
 
-def format_by_extension(path: str) -> str | None:
-    _, dot, extension = path.lower().removesuffix(".gz").rpartition(".")
-    return _BY_EXTENSION.get(extension) if dot else None
-
-
 def format_by_opening(text: str) -> str | None:
-    preamble = _PREAMBLE.match(text)
-    assert preamble
+    start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
     for name, entry in FORMATS.items():
-        if entry.opening and _compiled(entry.opening).match(text, preamble.end()):
+        if entry.opening and re.compile(entry.opening, re.IGNORECASE).match(text, start):
             return name
     return None
 
 
-@cache
-def _compiled(opening: str) -> re.Pattern[str]:
-    return re.compile(opening, re.IGNORECASE)
+def argument_format(text: str, chosen: str | None) -> str | None:
+    """The format of an argument that is no file. None if it may be a mistyped name of one.
+
+    `chosen` is for the command's files, so it counts only where the notation alone leaves a doubt.
+    """
+    if found := format_by_opening(text):
+        return found
+    if _extension(text) in (*_BY_EXTENSION, *_SCRIPTS, "txt", "dat", "xlsx") or text.endswith(".gz"):
+        return None
+    if chosen in ("lavaan", "dagify") and "~" in text.strip("~"):
+        return chosen
+    if found := _formulas(text):
+        return found
+    if chosen == "dagitty" and ARROW.search(text) and "," not in re.sub(r'"[^"]*"|\[[^\]]*\]', "", text):
+        return chosen
+    plain = not re.search(r"[/\\]", text) and (ARROW.search(text) or "," in text or text == "1")
+    return _arrows(text) if plain or re.search('^"|->|<-|[→←↔]', text) else None
 
 
 def detect_format(text: str, path: str) -> str:
     """Content decides, since `.txt`, `.xml` and `.net` mean many things. A table may begin with anything."""
-    text = text[:_HEAD]
-    named = format_by_extension(path)
+    text, extension = text[:2_000_000], _extension(path)
+    named = _BY_EXTENSION.get(extension)
     if named == "csv":
         return named
-    if found := format_by_opening(text) or named:
+    if extension in _SCRIPTS:
+        return _formulas(text) or "lavaan"
+    if found := format_by_opening(text) or named or _formulas(text):
         return found
     title, _, rest = text.lstrip().partition("\n")
     if title.startswith("<"):
@@ -95,12 +103,33 @@ def detect_format(text: str, path: str) -> str:
     if not ARROW.search(title) and (found := format_by_opening(rest)):
         return found
     body = re.sub(r"(?m)^#.*", "", text) if "#" in text else text
-    return "literal" if ARROW.search(body) and not _is_table(body[:100_000]) else "csv"
+    is_literal = (ARROW.search(body) and not _is_table(body[:100_000])) or body.strip() == "1"
+    return _arrows(body) if is_literal else "csv"
+
+
+def _extension(path: str) -> str:
+    _, dot, extension = path.lower().removesuffix(".gz").rpartition(".")
+    return extension if dot else ""
+
+
+def _formulas(text: str) -> str | None:
+    """R's two notations, whose parsers are loaded only for a text with a tilde."""
+    names = ("dagify", "lavaan") if any(tilde in text for tilde in "~˜∼") else ()
+    found = [name for name in names if getattr(graphs, name).recognises(text)]
+    if len(found) > 1:
+        raise InputError("this holds two models; choose one with --from lavaan or --from dagify")
+    return found[0] if found else None
+
+
+def _arrows(text: str) -> str:
+    """dagitty's code needs no `dag { }`, and then only its groups and marks tell it from a literal."""
+    has_brackets = "{" in text or "[" in text
+    return "dagitty" if has_brackets and re.search(_BARE_DAGITTY, re.sub('"[^"]*"', "x", text)) else "literal"
 
 
 def _is_table(head: str) -> bool:
     """Whether the arrows are in a table's column of marks, or inside the names in its cells."""
-    if _MARK_CELL.search(head):
+    if re.search(_MARK_CELL, head):
         return True
     lines = re.sub(r'"[^"\n]*+"', "x", head).strip("\n").split("\n")
     if len(lines) < 2 or (ARROW.search(lines[0]) and not re.search(r"[,;\t]0(?:\.0)?$", lines[1])):
@@ -113,14 +142,9 @@ def _is_table(head: str) -> bool:
 
 
 def parse_as(file_format: str, text: str) -> MarkedGraph:
-    """Run one format's parser, which is imported only now."""
+    entry = FORMATS[file_format]
     if len(text) > MAX_DELIMITERS:
-        for delimiter in FORMATS[file_format].delimiters:
+        for delimiter in entry.delimiters:
             check_limit(text.count(delimiter), MAX_DELIMITERS, f"of the character {delimiter!r}")
-    return _parser(file_format)(text)
-
-
-@cache
-def _parser(file_format: str) -> Callable[[str], MarkedGraph]:
-    module = import_module(f"dagiso_cli.readers.graphs.{FORMATS[file_format].module}")
-    return cast(Callable[[str], MarkedGraph], module.parse)
+    graph: MarkedGraph = getattr(graphs, entry.module).parse(text)
+    return graph

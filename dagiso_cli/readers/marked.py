@@ -1,8 +1,11 @@
-"""What every format's parser returns: a graph as its file has it, with all its marks and unchecked."""
+"""What every format's parser returns: a graph as its file has it, which `to_graph` checks and freezes."""
+
+from functools import lru_cache
+from itertools import chain
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Edge
-from dagiso_cli.readers.limits import MAX_EDGES, check_limit
+from dagiso_cli.graphs.graph import Edge, Graph
+from dagiso_cli.readers.limits import MAX_EDGES, MAX_NODES, check_limit
 
 
 class LineError(InputError):
@@ -14,63 +17,86 @@ class LineError(InputError):
 
 
 class MarkedGraph:
-    """Nodes and edges by name. Whatever a command may have to refuse is kept with its line."""
+    """Nodes and edges by name. Marks are kept with their lines."""
 
-    __slots__ = ("bidirected", "directed", "hidden", "nodes", "notes", "pdag", "readings", "undirected")
+    ordered = False
+    """Whether the format declares the order of the nodes. Most only list them, as a program met them."""
+    named = True
+    paired = False
+    """Whether two opposite arrows are this format's way to write an undirected edge."""
+    readings: tuple[str, str] | None = None
+    """If tools disagree on which way the arrows go: how they were read, and how `transpose` reads."""
 
     def __init__(self, nodes: list[str] | None = None, directed: list[Edge] | None = None) -> None:
-        self.nodes = nodes
-        """The declared nodes, or None if the edges declare them."""
+        self.nodes = nodes or []
         self.directed = directed or []
         self.undirected: dict[Edge, int] = {}
         self.bidirected: dict[Edge, int] = {}
         self.hidden: dict[str, int] = {}
-        self.pdag = False
-        """Whether the format writes an undirected edge as two opposite arrows."""
-        self.readings: tuple[str, str] | None = None
-        """If tools disagree on which way the arrows go: how they were read, and how `transpose` reads."""
+        self.selected: dict[str, int] = {}
+        self.markers: list[Edge] = []
         self.notes: list[str] = []
         """Choices made in reading, which the user should hear of."""
 
     def add_edge(self, left: str, mark: str, right: str, line: int = 0) -> None:
         """Add an edge marked `->`, `<-`, `--` or `<->`. Any other mark has a circle, and is refused."""
+        if left == right:
+            raise LineError(line, f"self-loop: {left} {mark} {right}")
         if mark == "->":
             self.directed.append((left, right))
         elif mark == "<-":
             self.directed.append((right, left))
-        elif mark == "--":
-            self.undirected.setdefault((left, right), line)
-        elif mark == "<->":
-            self.bidirected.setdefault((left, right), line)
+        elif mark in ("--", "<->"):
+            (self.undirected if mark == "--" else self.bidirected).setdefault((left, right), line)
         else:
-            raise LineError(
-                line,
-                f"{left} {mark} {right} has a circle mark; a PAG stands for many models,"
-                " so replace each circle by a tail or an arrowhead",
-            )
-        check_limit(len(self.directed) + len(self.undirected) + len(self.bidirected), MAX_EDGES, "edges")
+            remedy = "a PAG stands for many models, so replace each circle by a tail or an arrowhead"
+            raise LineError(line, f"{left} {mark} {right} has a circle mark; {remedy}")
 
-    def apply_options(self, transpose: bool, pdag: bool) -> None:
-        """Settle what the file leaves open as the user says, and note which way the arrows go."""
-        self.pdag |= pdag
+    def linked(self) -> set[str]:
+        """The nodes that have an edge."""
+        return set(chain.from_iterable(chain(self.directed, self.undirected, self.bidirected)))
+
+    def to_graph(self, source: str, transpose: bool, pdag: bool, cyclic: bool) -> Graph:
+        """The Graph, with what the file leaves open settled as the user says."""
+        check_limit(len(self.nodes), MAX_NODES, "nodes")
+        check_limit(len(self.directed) + len(self.undirected) + len(self.bidirected), MAX_EDGES, "edges")
+        try:
+            "".join(self.nodes).encode()
+        except UnicodeEncodeError:
+            raise InputError("a node's name is not valid Unicode; write the graph in UTF-8") from None
         if self.readings:
             usual, reverse = self.readings
             if transpose:
                 self.directed = [(head, tail) for tail, head in self.directed]
             self.notes.insert(0, reverse if transpose else f"{usual} (--transpose reads it the other way)")
+        if pdag or (self.paired and not cyclic):
+            self._merge_opposite_arrows(pdag)
+        return Graph(
+            self.directed, self.nodes, bidirected=self.bidirected, undirected=self.undirected,
+            hidden=self.hidden, selected=self.selected, markers=self.markers,
+            ordered=self.ordered, named=self.named, source=source,
+        )  # fmt: skip
+
+    def _merge_opposite_arrows(self, on_request: bool) -> None:
+        arrows = set(self.directed)
+        opposed = {(a, b) for a, b in arrows if a != b and (b, a) in arrows}
+        parents: dict[str, set[str]] = {a: set() for a, _ in opposed}
+        for a, b in arrows - opposed:
+            parents.get(b, set()).add(a)
+        # In a CPDAG both ends of an undirected edge have the same parents. Else this may be a feedback loop.
+        if opposed and (on_request or all(parents[a] == parents[b] for a, b in opposed)):
+            self.undirected.update(dict.fromkeys(opposed, 0))
+            self.directed = list(arrows - opposed)
+            other_reading = "" if on_request else " (--cyclic reads them as feedback loops)"
+            self.notes.append(f"opposite arrows read as undirected edges{other_reading}")
 
 
-def edge_mark(left: str, right: str) -> str:
-    """The mark of an edge whose two ends are each `tail`, `head` or `circle`."""
-    mark = {"tail": "", "head": "<", "circle": "o"}[left] + "-"
-    mark += {"tail": "", "head": ">", "circle": "o"}[right]
-    return {"-": "--", "o-": "o--", "-o": "--o"}.get(mark, mark)
-
-
+@lru_cache(maxsize=32)
 def arrow_mark(arrow: str) -> str:
     """The mark of an arrow drawn in ASCII at any length, such as `-->`, `<--`, `o->` or dagitty's `@-@`."""
-    ends = {"<": "head", ">": "head", "o": "circle", "@": "circle", "-": "tail"}
-    return edge_mark(ends[arrow[0]], ends[arrow[-1]])
+    left, right = ("<" if end in "<>" else "o" if end in "o@" else "" for end in (arrow[0], arrow[-1]))
+    mark = f"{left}-{right.replace('<', '>')}"
+    return {"-": "--", "o-": "o--", "-o": "--o"}.get(mark, mark)
 
 
 def listed(names: list[str]) -> str:
@@ -81,3 +107,12 @@ def listed(names: list[str]) -> str:
 def excerpt(text: str) -> str:
     """The start of some text, quoted for a message."""
     return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def second_graph(line: int) -> LineError:
+    return LineError(line, "a second graph starts here; give each its own file")
+
+
+def cut_short(line: int, ending: str) -> LineError:
+    """For formats with no closing mark, where only a missing line end betrays it."""
+    return LineError(line, f"the file may be cut short at {excerpt(ending)}; if it is whole, end the line")

@@ -1,12 +1,12 @@
 """Graphs in the formats of other tools. What is written here reads back as the same graph."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
+from dagiso_cli import reports
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs import digraph6
-from dagiso_cli.graphs.graph import Dag, Edge, Graph
+from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.readers.limits import MAX_BYTES
 from dagiso_cli.reports.text import json_line
 
@@ -15,60 +15,52 @@ _DOT_KEYWORDS = ("node", "edge", "graph", "digraph", "subgraph", "strict")
 
 
 def graph_text(graph: Graph, file_format: str) -> str:
-    """The graph as `json`, `dot`, `dagitty` or `d6`, without a final line end.
+    """The graph as `json`, `dot`, `dagitty`, `lavaan` or `d6`, without a final line end.
 
-    >>> print(graph_text(Dag([("a", "blood pressure")]), "dagitty"))
+    >>> print(graph_text(Graph([("a", "blood pressure")]), "dagitty"))
     dag {
       a
       "blood pressure"
       a -> "blood pressure"
     }
     """
-    writers = {"json": _json, "dot": _dot, "dagitty": _dagitty, "d6": _digraph6}
+    writers = {"json": _json, "dot": _dot, "dagitty": _dagitty, "lavaan": _lavaan, "d6": _digraph6}
     if file_format not in writers:
         raise InputError(f"cannot write a graph as {file_format!r}; choose one of {', '.join(writers)}")
-    return writers[file_format](_parts(graph))
+    return writers[file_format](graph)
 
 
-class _Parts(NamedTuple):
-    """The keys of the native JSON."""
-
-    nodes: Sequence[str]
-    edges: Sequence[Edge]
-    undirected: Sequence[Edge] = ()
-    bidirected: Sequence[Edge] = ()
-    hidden: Sequence[str] = ()
+def _json(graph: Graph) -> str:
+    keys = "nodes", "edges", "undirected", "bidirected", "hidden", "selected"
+    return json_line({key: value for key in keys if (value := getattr(graph, key)) or key == "edges"})
 
 
-def _parts(graph: Graph) -> _Parts:
-    return _Parts(graph.nodes, graph.edges, graph.undirected, graph.bidirected, graph.hidden)
+def _dot(graph: Graph) -> str:
+    marks = "latent=true, style=dashed", "selected=true"
+    edges = "{} -> {} [dir=none]", "{} -> {} [dir=both, style=dashed]"
+    return _statements(graph, "digraph", _dot_name, marks, edges)
 
 
-def _json(graph: _Parts) -> str:
-    return json_line({key: value for key, value in graph._asdict().items() if value or key == "edges"})
-
-
-def _dot(graph: _Parts) -> str:
-    marks = " [latent=true, style=dashed]", "{} -> {} [dir=none]", "{} -> {} [dir=both, style=dashed]"
-    return _statements(graph, "digraph", _dot_name, *marks)
-
-
-def _dagitty(graph: _Parts) -> str:
+def _dagitty(graph: Graph) -> str:
     keyword = "pdag" if graph.undirected else "dag"
-    return _statements(graph, keyword, _dagitty_name, " [latent]", "{} -- {}", "{} <-> {}")
+    return _statements(graph, keyword, _dagitty_name, ("latent", "selected"), ("{} -- {}", "{} <-> {}"))
+
+
+def _lavaan(graph: Graph) -> str:
+    return reports.lavaan.lavaan_text(graph)
 
 
 def _statements(
-    graph: _Parts, keyword: str, spell: Callable[[str], str], latent: str, undirected: str, bidirected: str
+    graph: Graph, keyword: str, spell: Callable[[str], str], marks: tuple[str, str], forms: tuple[str, str]
 ) -> str:
+    """`marks` are for a hidden and a selected node, and `forms` for an undirected and a bidirected edge."""
     ids = {name: spell(name) for name in graph.nodes}
-    hidden = set(graph.hidden)
-    lines = [ids[name] + (latent if name in hidden else "") for name in ids]
-    for form, edges in (
-        ("{} -> {}", graph.edges),
-        (undirected, graph.undirected),
-        (bidirected, graph.bidirected),
-    ):
+    marked = list(zip(marks, map(set, (graph.hidden, graph.selected))))
+    lines = []
+    for name, text in ids.items():
+        attributes = ", ".join(mark for mark, names in marked if name in names)
+        lines.append(f"{text} [{attributes}]" if attributes else text)
+    for form, edges in zip(("{} -> {}", *forms), (graph.edges, graph.undirected, graph.bidirected)):
         lines += [form.format(ids[a], ids[b]) for a, b in edges]
     return "\n  ".join([f"{keyword} {{", *lines]) + "\n}"
 
@@ -90,9 +82,9 @@ def _quoted(text: str) -> str:
     return '"' + "".join(c if c.isprintable() else f"&#{ord(c)};" for c in text).replace('"', '\\"') + '"'
 
 
-def _digraph6(graph: _Parts) -> str:
-    if graph.hidden or graph.bidirected or graph.undirected:
-        raise InputError("digraph6 holds only arrows between observed nodes; use dot or dagitty")
+def _digraph6(graph: Graph) -> str:
+    if graph.has_hidden_variables or graph.undirected or graph.selected:
+        raise InputError("digraph6 holds only arrows between observed, unselected nodes; use dot or dagitty")
     if len(graph.nodes) ** 2 // 6 > MAX_BYTES - 20:
         raise InputError(f"digraph6 of {len(graph.nodes):,} nodes would be too large to read; use json")
-    return digraph6.encode(Dag(graph.edges, graph.nodes))
+    return digraph6.encode(graph)

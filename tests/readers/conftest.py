@@ -1,24 +1,27 @@
+import warnings
+
 import pytest
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.sources import open_document, read_document
-from dagiso_cli.readers.validation import to_latent_dag
+from dagiso_cli.graphs.directed import directed
+from dagiso_cli.readers.sources import read_source
 
 
 @pytest.fixture
 def read(tmp_path):
     """Save text or bytes and read them: the graph as `a,b,c | a>b | a<->c, hidden c`, notes in `.notes`."""
 
-    def run(content, name="graph.txt", file_format=None, transpose=False, pdag=False):
+    def run(content, name="graph.txt", file_format=None, transpose=False, pdag=False, cyclic=False):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        run.notes = []
-        graph = read_document(
-            open_document(path, file_format, transpose, pdag), to_latent_dag, run.notes.append
-        )
-        marks = [f"{a}<->{b}" for a, b in graph.bidirected] + [f"hidden {name}" for name in graph.hidden]
-        edges = " ".join(sorted(f"{a}>{b}" for a, b in graph.dag.edges))
-        return " | ".join(filter(None, [",".join(graph.dag.nodes), edges, ", ".join(marks)]))
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            graph = directed(read_source(path, file_format, transpose, pdag, cyclic), cyclic)
+        run.notes = [str(warning.message) for warning in caught]
+        marks = [f"{a}<->{b}" for a, b in graph.bidirected]
+        marks += [f"{kind} {name}" for kind in ("hidden", "selected") for name in getattr(graph, kind)]
+        edges = " ".join(sorted(f"{a}>{b}" for a, b in graph.edges))
+        return " | ".join(filter(None, [",".join(graph.nodes), edges, ", ".join(marks)]))
 
     return run
 

@@ -141,9 +141,7 @@ READ = [
 ]  # fmt: skip
 
 REFUSED = [
-    ('{"edges": [["a", "b"]], "latent_nodes": ["a"]}', "'latent_nodes' is not read"),
     ('{"edges": [["a", "b"]], "observed": ["b"]}', "'observed' is not read"),
-    ('{"edges": [["a", "b"]], "graph": {"latent": ["a"]}}', "'graph.latent' is not read"),
     ('{"edges": [["a", "b"]], "vertices": ["a", "b", "z"]}', "'vertices' has nodes that no edge has"),
     ('{"edges": [["a", "b"]], "more": [{"from": "a", "to": "b"}]}', "'more' holds edges"),
     ('{"edges": [["a", "b"]], "more": [["a", "b", 0.5]]}', "'more' holds edges"),
@@ -161,17 +159,17 @@ REFUSED = [
     (gzip.compress(b"a->b" * 99)[:-9], "damaged gzip"),
     ('{"edges": [["a", "b"],\n["b" "c"]]}', "line 2: malformed JSON"),
     ('{"edges": [["a", "b"], ["b", "c"], ["c", "a"]]}', "not acyclic: a -> b -> c -> a"),
-    ('{"edges": [["a", "b"], ["b", "a"]]}', "not acyclic: a -> b -> a; if opposite arrows"),
+    ('{"edges": [["a", "b"], ["b", "a"]]}', "not acyclic: a -> b -> a; for a feedback loop add --cyclic"),
     ('{"edges": [["a", "a"]]}', "self-loop: a -> a"),
     ('{"nodes": ["a"], "edges": [["a", "b"]]}', "node b is in an edge but not among the nodes"),
     ('{"nodes": ["1", 1], "edges": []}', "node 1 is declared twice"),
-    ('{"nodes": ["a", "b"], "edges": ["ab"]}', 'entry 1 of "edges" is "ab"'),
+    ('{"nodes": ["a", "b"], "edges": ["ab"]}', '"ab" in "edges" is not an edge'),
     ('{"edges": [["a", "b", "c"]]}', "not an edge"),
     ('{"edges": [["a", null]]}', "must be a string or a number, not null"),
     ('{"nodes": ["a", "b"], "egdes": [["a", "b"]]}', 'no list of "edges"'),
     ('{"nodes": ["a", "b"], "edges": [], "confounded": [["a", "b"]]}', "edges of no known kind"),
     ('{"edges": [["a", "b"]], "edges": []}', "appears twice"),
-    ('{"edges": [["a", "b"]], "hidden": ["u"]}', "u is marked hidden but is not among the nodes"),
+    ('{"edges": [["a", "b"]], "hidden": ["u"]}', "'u' is marked hidden or selected, but is not among"),
     ('{"edges": [["a", "b"]], "format_version": 2}', "needs a newer dagiso"),
     ('{"nodes": ["\\ud800"]}', "not valid Unicode"),
     ('{"edges": []}', "no nodes"),
@@ -259,26 +257,12 @@ def test_opposite_arrows_are_undirected_on_request(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "note"),
-    [
-        ("graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 ] ]", "no `directed 1`"),
-        (BIF.format("probability ( a ) {}"), "no table, and so no parents, for b"),
-        ("dag { a -> s s [selected] }", "selection on s"),
-        ("a--b", "1 undirected edge oriented"),
-    ],
-)
-def test_says_what_it_assumed(read, text, note):
-    read(text)
-    assert note in read.notes[0]
-
-
-@pytest.mark.parametrize(
     ("text", "fault"),
     [
         ("a->b, b-c", "'b-c' may be a name or an edge"),
         ("1-2, 2-3", "'1-2' may be a name or an edge"),
         ("a->b-c, b->d, c->d", "'b-c' may be a name or an edge"),
-        ("a<-b+c, b->c", "'b+c' may be one name or several"),
+        ("a<-b+c, b->c", "cannot read 'b+c'"),
         ("A[Smoking]-->B[Cancer]\nB-->C", "'B[Cancer]' may be one name or several"),
         ("graph LR;\nA-->B;\nB-->C;", "Mermaid"),
         ("a->b: 0.5\nb->c: 0.3", "cannot read 'b: 0.5'"),

@@ -15,8 +15,8 @@ from dagiso_cli import read_graph, read_latent_graph
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.graphs.literal import node_text
 from dagiso_cli.reports.graph_formats import graph_text
-from dagiso_cli.reports.text import node_text
 
 ODD = [
     "blood pressure",
@@ -87,7 +87,7 @@ def test_a_cpdag_reads_back_as_its_model(file_format):
 
 
 def test_digraph6_drops_no_mark():
-    with pytest.raises(InputError, match="only arrows between observed nodes"):
+    with pytest.raises(InputError, match="only arrows between observed"):
         graph_text(LatentDag(EXAMPLE_2, ("1",)), "d6")
 
 

@@ -58,7 +58,7 @@ def test_lines_may_mix_formats(tmp_path):
 
 
 @pytest.mark.parametrize("good", ['{"edges": [["1", "2"]]}', "&AO", "[1][2|1]", "1->2, 1"])
-@pytest.mark.parametrize("bad", ["oops", '{"edges": [', "&A", "[1][2|", "1->2->1", "1<->2"])
+@pytest.mark.parametrize("bad", ["oops", '{"edges": [', "&A", "[1][2|", "1->1", "1 o-> 2"])
 @pytest.mark.parametrize("line", [1, 2, 3])
 def test_a_bad_line_spoils_no_other(tmp_path, good, bad, line):
     lines = [good, good]
@@ -123,7 +123,8 @@ def test_a_gzip_bomb_is_refused_under_a_cap_on_memory(tmp_path, dagiso):
 def test_a_fault_is_one_line_and_exit_2(dagiso):
     done = dagiso("show", "-", input='{"edges": [["a\\u001b", "b"], ["b", "c"], ["c", "a\\u001b"]]}')
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "dagiso: standard input: not acyclic: a\\x1b -> b -> c -> a\\x1b\n"
+    assert done.stderr.startswith("dagiso: standard input: not acyclic: a\\x1b -> b -> c -> a\\x1b;")
+    assert done.stderr.count("\n") == 1
 
 
 def test_the_command_says_which_way_a_matrix_was_read(dagiso):

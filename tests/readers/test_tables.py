@@ -10,7 +10,6 @@ from zoo import all_dags, random_dag
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.graphs import table
-from dagiso_cli.readers.validation import to_dag
 
 V = "a,b,c | a>b c>b"
 NUMBERED = "1,2,3 | 1>2 3>2"
@@ -40,7 +39,7 @@ READ = [
     ("from,to,effect,source\na,b,+,Smith\nc,b,-,Jones\n", V),
     ("from,to\na,b\nz,\n", "a,b,z | a>b"),
     ('from,to\n"x, y",007\n"NA","#1"\n', "x, y,007,NA,#1 | NA>#1 x, y>007"),
-    ("from,to\na,b\nc,b\nd,b\nb,d\n", "a,b,c,d | a>b b>d c>b"),
+    ('"","from","to"\n"1","a","b"\n"2","b","a"\n"3","b","c"\n"4","c","b"\n', "a,b,c | a>b b>c"),
     ("Source,Target,Type\na,b,Directed\nc,b,Directed\nd,b,Undirected\n", "a,b,c,d | a>b b>d c>b"),
     ('"","v","w","e","x","y"\n"1","a","b","<->",NA,NA\n', "a,b | a<->b"),
     ("from,to\na->1,b\nb,c--d\n", "a->1,b,c--d | a->1>b b>c--d"),
@@ -96,7 +95,7 @@ REFUSED = [
     ("from,to\na,b\nfrom,to\n", "the header comes again"),
     ("from,to\na,b\nb,NA\n", "NA may be a node or a missing value"),
     ("from,to\na,\nb,\n", "no row has both ends"),
-    ('from,to\n"a,b\nb,c\n', "quote"),
+    ('from,to\n"a,b\nb,c\n', "quotation mark"),
     ("from,to\n\u00e9,b\nb,e\u0301\n", "look the same but differ"),
     ("from,to,weight\na,b,1\nb,c,0\n", "line 3: b -> c has weight 0"),
     ("from,to,strength,direction\na,b,0.1,0.5\nb,a,0.1,0.5\n", "bootstrap strengths"),
@@ -110,9 +109,9 @@ REFUSED = [
     (",a,b,c\na,0,1,0\nb,,0,0\nc,0,0,0\n", "line 3: column a is empty"),
     (",a,b,c\na,0,1,0\nb,0,1,0\nc,0,0,0\n", "line 3: self-loop: b -> b"),
     (",a,b,c\na,0,1,0\nz,0,0,0\nc,0,0,0\n", "line 3: the row name 'z' names no column"),
-    ("a,b,c\n0,0.5,0\n0.2,0,0\n0,0,0\n", "not acyclic: a -> b -> a, with weights 0.5 and 0.2"),
+    ("a,b,c\n0,0.5,0\n0.2,0,0\n0,0,0\n", "not acyclic: a -> b -> a; for a feedback loop add --cyclic"),
     ("a,b\n0,2\n2,0\n", "arrowhead in pcalg but a circle mark in causal-learn"),
-    ("from,to,latent\na,b,TRUE\n", "a -> b is marked latent"),
+    ("from,to,latent\na,b,TRUE\n", "a -> b with latent 'TRUE' may or may not"),
     ("a,b,c\n0,2,0\n1,0,1\n0,2,0\n", "circle mark"),
 ]
 
@@ -140,6 +139,10 @@ def test_a_matrix_says_which_way_it_was_read(read):
     assert "row -> column (--transpose" in read.notes[0]
     assert read("a,b,c\n0,0,0\n1,0,1\n0,0,0\n", transpose=True) == V
     assert "column -> row" in read.notes[0]
+
+
+def to_dag(marked):
+    return marked.to_graph("", False, False, False)
 
 
 def saved(rows, separator=",", quoting=csv.QUOTE_MINIMAL):

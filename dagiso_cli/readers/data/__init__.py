@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
-    from . import bulk, matrix, numbers, rows, samples, summaries, table
+    from . import bulk, header, matrix, numbers, published, rows, samples, summaries
 else:
     __getattr__ = submodules(__name__)

@@ -11,8 +11,8 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from dagiso_cli.fitting.distributions import Floats
+from dagiso_cli.readers.data.header import Layout, Table
 from dagiso_cli.readers.data.numbers import MISSING
-from dagiso_cli.readers.data.table import Layout, Table
 
 _BYTES_PER_COLUMN = 10_000  # Blocks of about a thousand rows stay in the cache.
 

@@ -1,5 +1,6 @@
 """Covariance and correlation matrices: square or triangular, with or without row names, and Tetrad's."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -9,10 +10,13 @@ import numpy as np
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import name_keys
 from dagiso_cli.fitting.sample import Sample, sample_of_covariance
+from dagiso_cli.readers.data.header import Table, is_numeric
 from dagiso_cli.readers.data.numbers import Numbers
-from dagiso_cli.readers.data.table import Row, Table, is_numeric
+from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.table import Row
 
 _EXTRA_ROWS = 4  # Statistics packages add rows of means, deviations and counts.
+_DEVIATION = r"(?i)s\.?d\.?|std|st(?:andard|d)?[. _]*dev[\w.]*"
 _PROBED = 50  # So many variables are plenty to tell a matrix from observations.
 
 
@@ -23,7 +27,7 @@ def most_matrix_rows(table: Table) -> int:
 
 def looks_like_matrix(table: Table, rows: list[Row]) -> bool:
     """Whether the rows are mostly symmetric or triangular, so that a typing error does not hide a matrix."""
-    if not 0 < len(rows) <= most_matrix_rows(table):
+    if not rows:
         return False
     shift, extra = _shift(table, rows), 0
     if names := _row_names(table, rows):
@@ -48,43 +52,55 @@ def looks_like_matrix(table: Table, rows: list[Row]) -> bool:
     return 2 * mirrored > len(pairs)
 
 
-def stated_samples(table: Table, rows: list[Row]) -> int | None:
-    """The sample size that Tetrad writes on the line above the names of a matrix without row names."""
-    above = [line.strip(' \t\r\n,;"') for line in table.preamble[:-1] if line.strip()]
-    if above and above[-1].isdecimal() and len(above[-1]) < 20 and not _row_names(table, rows):
-        return int(above[-1])
-    return None
-
-
 def read_matrix(
-    table: Table, rows: list[Row], nodes: Sequence[str], samples: int, decimal: str | None
+    table: Table, rows: list[Row], nodes: Sequence[str], samples: int | None, decimal: str | None
 ) -> Sample:
-    """The nodes' block of the matrix."""
-    chosen = _node_rows(table, rows)
-    shift = _shift(table, rows)
-    positions = [i + shift for i in table.used]
-    last = _variables(table, rows)[-1] + shift
-    if (
-        shift
-        and not _row_names(table, rows)
-        and any(is_numeric(row.cells[0]) and not row.cells[0].isdecimal() for row in rows)
-    ):
-        wide = max(rows, key=lambda row: len(row.cells))
+    """The nodes' block of the matrix. Correlations with standard deviations beside them give covariances."""
+    size, chosen, shift = _size(table, rows, samples), _node_rows(table, rows), _shift(table, rows)
+    positions, last, p = [i + shift for i in table.used], _variables(table, rows)[-1] + shift, len(nodes)
+    is_value = any(is_numeric(row.cells[0]) and not row.cells[0].isdecimal() for row in rows)
+    if shift and is_value and not _row_names(table, rows):
+        wide = max(rows, key=lambda row: row.width)
         raise InputError(f"line {wide.line} has more cells than the header; remove the extra one")
-    for row, diagonal in zip(chosen, positions):
+    grid = _grid(chosen, positions)
+    # Only a table of correlations leaves its diagonal out.
+    is_hollow = not any(line[v] for v, line in enumerate(grid))
+    for v, (row, diagonal) in enumerate(zip(chosen, positions)):
+        if is_hollow:
+            grid[v][v] = "1"
         # A lost or extra cell would move the row's other entries.
-        end = max(i for i, cell in enumerate(row.cells) if cell.strip())
-        if end != diagonal and len(row.cells) <= last:
-            raise InputError(
-                f"line {row.line}: the row ends neither on the diagonal nor in the last column; "
-                "write the whole matrix or its lower triangle, with the diagonal"
+        elif len(row.cells) != diagonal + 1 and row.width <= last:
+            remedy = "write the whole matrix or its lower triangle, with the diagonal"
+            raise LineError(
+                row.line, f"the row ends neither on the diagonal nor in the last column; {remedy}"
             )
-    # One scale must serve the whole matrix, so it is read as one column.
-    p = len(nodes)
-    cells = [cell for line in _grid(chosen, positions) for cell in line]
-    numbers = Numbers([cells], lambda _, k: f"line {chosen[k // p].line}, column {nodes[k % p]}")
-    matrix = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True)).reshape(p, p)
-    return sample_of_covariance(nodes, np.where(np.isnan(matrix), matrix.T, matrix), samples)
+    others = [i + shift for i, label in enumerate(table.labels) if re.fullmatch(_DEVIATION, label)]
+    deviations = [[line[0] for line in _grid(chosen, [i])] for i in others if i not in positions]
+    deviations += _grid(
+        [r for r in rows if re.fullmatch(_DEVIATION, r.cells[0]) and r not in chosen], positions
+    )
+    # One decimal mark must serve the whole matrix, so it is read as one column.
+    cells = [cell for line in grid + deviations[:1] for cell in line]
+    numbers = Numbers([cells], lambda _, k: f"line {chosen[k // p % p].line}, column {nodes[k % p]}")
+    values = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True)).reshape(-1, p)
+    matrix, scales = np.where(np.isnan(values[:p]), values[:p].T, values[:p]), values[p:]
+    if (matrix.diagonal() < 1).all() and re.search(rb"\d\*", table.content):
+        raise InputError("a starred table with no 1 on its diagonal may have reliabilities there; write 1")
+    if scales.size and (matrix.diagonal() == 1).all():
+        matrix = matrix * scales * scales.T
+    return sample_of_covariance(nodes, matrix, size)
+
+
+def _size(table: Table, rows: list[Row], samples: int | None) -> int:
+    """Tetrad writes the sample size on the line above the names of a matrix without row names."""
+    above = [line.strip(' \t\r\n,;"') for line in table.preamble[:-1] if line.strip()]
+    is_stated = above and above[-1].isdecimal() and len(above[-1]) < 20 and not _row_names(table, rows)
+    if is_stated and samples not in (None, int(above[-1])):
+        raise InputError(f"the file states {above[-1]} samples, and --samples says {samples}; remove one")
+    if samples is None and not is_stated:
+        fault = "this is a covariance or correlation matrix, not observations"
+        raise InputError(f"{fault}; give the number of rows behind it with --samples N")
+    return int(above[-1]) if samples is None else samples
 
 
 def _node_rows(table: Table, rows: list[Row]) -> list[Row]:
@@ -121,7 +137,7 @@ def _row_names(table: Table, rows: list[Row]) -> list[str] | None:
 
 def _variables(table: Table, rows: list[Row]) -> list[int]:
     """The positions in the header of the matrix's columns: all that are named, but for one of row names."""
-    named = [i for i, label in enumerate(table.labels) if label.strip()]
+    named = [i for i, label in enumerate(table.labels) if label]
     first = [cell for (cell,) in _grid(rows, [named[0] + _shift(table, rows)])]
     is_index = named[0] not in table.used and len(rows) == len(named) - 1 and len(set(first)) == len(rows)
     return named[1:] if is_index else named
@@ -129,7 +145,7 @@ def _variables(table: Table, rows: list[Row]) -> list[int]:
 
 def _shift(table: Table, rows: list[Row]) -> int:
     """1 if the rows begin with a name that has no cell in the header, and else 0."""
-    return int(any(cell.strip() for row in rows for cell in row.cells[len(table.labels) :]))
+    return int(any(len(row.cells) > len(table.labels) for row in rows))
 
 
 def _node_keys(table: Table) -> list[str]:
@@ -137,4 +153,4 @@ def _node_keys(table: Table) -> list[str]:
 
 
 def _grid(rows: Sequence[Row], positions: Sequence[int]) -> list[list[str]]:
-    return [[cells[i].strip() if i < len(cells) else "" for i in positions] for _, cells in rows]
+    return [[cells[i] if i < len(cells) else "" for i in positions] for _, cells, _ in rows]

@@ -43,7 +43,7 @@ class Numbers:
 
     def __init__(self, columns: Sequence[Sequence[str]], place: Callable[[int, int], str]) -> None:
         self._place = place
-        self._texts = ["\n".join(map(str.strip, column)) for column in columns]
+        self._texts = list(map("\n".join, columns))
         self._shapes = [set(_shapes(text)) for text in self._texts]
         distinct = set().union(*self._shapes).difference(MISSING)
         self._spellings = {shape: _spelling(shape) for shape in distinct}
@@ -66,59 +66,41 @@ class Numbers:
     def decimal_mark(self, stated: str | None, delimiter: str, rescalable: bool) -> str:
         """The mark that the cells prove, or else the stated one. Anything that is no number is refused.
 
-        `rescalable` says that a column read in other units gives the same result.
+        With `rescalable` these are all the cells, so that if each has a point, it is a decimal point.
         """
         if cell := self._find(lambda s: not s.marks):
             raise InputError(f"{cell} is not a number; correct it, or leave the column out of the graph")
         self._check_units()
         if stated:
             if cell := self._find(lambda s: stated not in s.marks):
-                raise InputError(
-                    f"{cell} does not have {stated!r} as its decimal mark; correct it, or --decimal"
-                )
+                raise InputError(f"{cell} does not have {stated!r} as its decimal mark; see --decimal")
             return stated
         proven = {s.marks for s in self._spellings.values()} & _OTHER.keys()
         if len(proven) > 1:
             point, comma = self._find(lambda s: s.marks == "."), self._find(lambda s: s.marks == ",")
-            raise InputError(
-                f"{point} has a decimal point, but {comma} has a decimal comma; use one throughout"
-            )
+            raise InputError(f"{point} has a decimal point, but {comma} a decimal comma; use one throughout")
         # What is left is like 1,234. Its sign must be proved to be a decimal mark, or to group thousands.
         mark = min(proven, default=".")
         settled = set(proven)
         if any(s.grouped for s in self._spellings.values()):
             settled.add(_OTHER[mark])
-        if not proven and (delimiter == "," or (rescalable and self._alike_in_each_column())):
+        if not proven and (delimiter == "," or (rescalable and not self._find(lambda s: not s.marked))):
             settled.add(".")
-        doubtful = {
-            shape
-            for shape, s in self._spellings.items()
-            if len(s.marks) == 2 and s.marked and settled.isdisjoint(shape)
-        }
-        if doubtful:
-            raise InputError(
-                f"{self._describe(doubtful)} is ambiguous: it may have decimals or thousands; "
-                "give the decimal mark with --decimal point or --decimal comma"
-            )
+        either = {shape for shape, s in self._spellings.items() if len(s.marks) == 2 and s.marked}
+        if doubtful := set(filter(settled.isdisjoint, either)):
+            fault = f"{self._describe(doubtful)} is ambiguous: it may have decimals or thousands"
+            raise InputError(f"{fault}; give the decimal mark with --decimal point or --decimal comma")
         return mark
 
-    def _alike_in_each_column(self) -> bool:
-        return all(
-            len({self._spellings[s].marked for s in shapes.difference(MISSING)}) < 2
-            for shapes in self._shapes
-        )
-
     def _check_units(self) -> None:
-        """A column may be all in percent or in one currency, which changes no correlation."""
+        """A column may be all in percent or in one currency, which is then its unit."""
         for column, shapes in enumerate(self._shapes):
             numbers = shapes.difference(MISSING)
             if len(units := {self._spellings[shape].unit for shape in numbers}) > 1:
                 unit = max(units)
                 marked = {shape for shape in numbers if self._spellings[shape].unit == unit}
-                raise InputError(
-                    f"{self._describe(marked, column)} is in {unit}, and other cells of its column are not; "
-                    "write them all alike"
-                )
+                fault = f"{self._describe(marked, column)} is in {unit}"
+                raise InputError(f"{fault}, and other cells of its column are not; write them all alike")
 
     def _find(self, test: Callable[[_Spelling], bool]) -> str | None:
         shapes = {shape for shape, spelling in self._spellings.items() if test(spelling)}
@@ -144,9 +126,6 @@ def _spelling(shape: str) -> _Spelling:
     if not readings:
         return _Spelling("", False, False, "")
     mark, match = next(iter(readings.items()))
-    return _Spelling(
-        marks="".join(readings),
-        marked="." in shape or "," in shape,
-        grouped=len(readings) == 1 and match["group"] == _OTHER[mark],
-        unit="".join(c for c in shape if c in _UNITS),
-    )
+    grouped = len(readings) == 1 and match["group"] == _OTHER[mark]
+    unit = "".join(c for c in shape if c in _UNITS)
+    return _Spelling("".join(readings), "." in shape or "," in shape, grouped, unit)

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.sample import Sample, sample_of_columns
+from dagiso_cli.readers import data
+from dagiso_cli.readers.data.header import Layout, Table, is_numeric
 from dagiso_cli.readers.data.numbers import Numbers
 from dagiso_cli.readers.data.summaries import refuse_non_observations
-from dagiso_cli.readers.data.table import Layout, Row, Table, is_numeric
+from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.table import Row
 
 BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
 _LAYOUT_ROWS = 100
@@ -49,16 +52,16 @@ def _read_cells(
     """The nodes' cells, the line of each of their rows, and the lines of the empty rows."""
     selected, lines, empty = [], [], []
     for row in rows:
-        if row.is_empty:
+        if not row.cells:
             empty.append(row.line)
-        elif len(row.cells) == layout.width:
+        elif row.width == layout.width:
+            cells = row.cells if len(row.cells) == row.width else row.padded(row.width)
             lines.append(row.line)
-            selected.append([row.cells[i] for i in layout.positions])
+            selected.append([cells[i] for i in layout.positions])
         else:
-            raise InputError(
-                f"line {row.line}: expected {layout.width} cells as in other rows, found {len(row.cells)}; "
-                "complete it, quote any cell that holds the separator, or delete it if it is not data"
-            )
+            remedy = "complete it, quote any cell that holds the separator, or delete it if it is not data"
+            fault = f"expected {layout.width} cells as in other rows, found {row.width}"
+            raise LineError(row.line, f"{fault}; {remedy}")
     numbers = Numbers(list(zip(*selected)), lambda column, row: f"line {lines[row]}, column {nodes[column]}")
     return numbers, lines, empty
 
@@ -67,8 +70,6 @@ def _read_large(
     table: Table, head: list[Row], layout: Layout, nodes: Sequence[str], decimal: str | None
 ) -> _Body | None:
     """Arrow's reading, with its irregular blocks done cell by cell; None if all of it needs that."""
-    from dagiso_cli.readers.data.bulk import read_bulk
-
     numbers = _read_cells(head, layout, nodes)[0]
     try:
         mark = numbers.decimal_mark(decimal, table.delimiter, rescalable=False)
@@ -77,7 +78,7 @@ def _read_large(
     unsettled = not (decimal or numbers.has_marks or table.delimiter == ",")
     if unsettled and table.content.find(b".", table.body_offset) >= 0:
         return None  # Whole numbers say nothing about a later 1.234.
-    if (bulk := read_bulk(table, layout, mark)) is None:
+    if (bulk := data.bulk.read_bulk(table, layout, mark)) is None:
         return None
     if not bulk.irregular:
         return _Body(bulk.columns, bulk.lines, [])
@@ -91,25 +92,23 @@ def _read_large(
 
 
 def _layout(table: Table, head: list[Row]) -> Layout:
-    width = Counter(len(row.cells) for row in head).most_common(1)[0][0]
-    typical = [row for row in head if len(row.cells) == width]
-    named = max(i for i, label in enumerate(table.labels) if label.strip()) + 1
-    overflows = any(cell.strip() for row in typical for cell in row.cells[len(table.labels) :])
+    width = Counter(row.width for row in head).most_common(1)[0][0]
+    typical = [row for row in head if row.width == width]
+    named = max(i for i, label in enumerate(table.labels) if label) + 1
+    overflows = any(len(row.cells) > len(table.labels) for row in typical)
     shifted = width == len(table.labels) + 1 and _are_row_names(table, typical)
     if shifted and overflows:
         return Layout(width, [i + 1 for i in table.used])
     # An empty last cell is a closing separator, unless it could be an unused column behind row names.
     if width >= named and not overflows and not (shifted and len(table.labels) - 1 not in table.used):
         return Layout(width, table.used)
-    raise InputError(
-        f"line {typical[0].line}: expected {len(table.labels)} cells as in the header, found {width}; "
-        "give every column a name, and quote any cell that holds the separator"
-    )
+    fault = f"expected {len(table.labels)} cells as in the header, found {width}"
+    raise LineError(typical[0].line, f"{fault}; name every column, and quote cells that hold the separator")
 
 
 def _are_row_names(table: Table, rows: list[Row]) -> bool:
     """R and pandas leave the column of row names out of the header. A column of measurements is not one."""
-    names = [row.cells[0].strip() for row in rows]
+    names = [row.cells[0] for row in rows]
     if len(set(names)) < len(names):
         return False
     if not any(map(is_numeric, names)) or table.content.find(b'"', table.body_offset) == table.body_offset:

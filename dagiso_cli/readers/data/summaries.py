@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.sample import are_stacked_matrices
-from dagiso_cli.readers.data.table import Layout, Table
+from dagiso_cli.readers.data.header import Layout, Table
 
 _CLOSING_ROWS = 10
 _LABEL_COLUMNS = 3  # Stacked matrices may have a group, a kind of row and a name in front.
@@ -31,9 +31,7 @@ def refuse_non_observations(table: Table, layout: Layout, columns: Floats, lines
     """`columns` has a line per node, and `lines` the line in the file of each row."""
     for skip in range(min(_LABEL_COLUMNS, *layout.positions) + 1):
         if are_stacked_matrices(columns, [i - skip for i in layout.positions], layout.width - skip):
-            raise InputError(
-                "these are several covariance matrices, not observations; keep one, and give --samples N"
-            )
+            raise InputError("these are several covariance matrices; keep one, and give --samples N")
     _refuse_statistics(table, columns, lines)
     if 0 not in layout.positions:
         _refuse_comments(table, lines)
@@ -49,9 +47,7 @@ def _refuse_statistics(table: Table, columns: Floats, lines: NDArray[np.int_]) -
     }
     for row in range(max(len(lines) - _CLOSING_ROWS, 4), len(lines)):
         if len(columns) > 1 and (name := _statistic_in(columns, row, labelled)):
-            raise InputError(
-                f"line {lines[row]} holds the {name} of the rows above it, and is no observation; delete it"
-            )
+            raise InputError(f"line {lines[row]} holds the {name} of the rows above it; delete it")
     if "means" in labelled and len(labelled) > 2:
         raise InputError(f"this table has rows of {', '.join(labelled)}; give the observations alone")
 

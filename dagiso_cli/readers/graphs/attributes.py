@@ -1,154 +1,218 @@
-"""What attributes say about nodes and edges, in the formats that have no syntax for marks."""
+"""What attributes say about nodes and edges. One that may change the model is honoured or refused."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, edge_mark, excerpt
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
 
-Attributes = Mapping[str, str]
+Attributes: TypeAlias = dict[str, str]
 """Keys are in lower case."""
+Node: TypeAlias = tuple[str, Attributes, int]
+"""An id, its attributes and its line."""
+Link: TypeAlias = tuple[str, str, str, Attributes, int]
+"""A source, the mark that the syntax gives, a target, attributes and a line."""
 
-MARK_KEYS = ("type", "edge_type", "edgetype", "edge type", "kind", "mark", "edge", "e", "arrow", "direction",
-             "interaction", "relation")  # fmt: skip
-_HIDING_KEYS = ("latent", "hidden", "unobserved")
-_ROLE_KEYS = ("type", "kind", "role", "node_type", "nodetype")
-MARKING_KEYS = frozenset(
-    (
-        *MARK_KEYS,
-        *_HIDING_KEYS,
-        *_ROLE_KEYS,
-        "observed",
-        "bidirected",
-        "undirected",
-        "directed",
-        "description",
-    )
+_MEANINGS = {
+    **dict.fromkeys(("latent", "hidden", "unobserved", "unmeasured"), "latent"),
+    **dict.fromkeys(("observed", "measured", "manifest"), "observed"),
+    **dict.fromkeys(("selected", "selection"), "selected"),
+    **dict.fromkeys(("bidirected", "bidirectional", "↔", "~~"), "<->"),
+} | {"undirected": "--", "directed": "->", "→": "->", "←": "<-"}
+_DOUBTFUL = (
+    r"laten(?!c)|hid+en|observ(?!ation)|unobs|measured|selected|^lat$|^(?:bi|un)dir|^(?:non|partially)directed"
+    r"|^(?:confound(?:ed|ing)|covariance|correlat(?:ed|ion)|both|mutual|revers(?:ed?|ible)|back(?:ward)?)$"
+    r"|oriented$|^[<*].{0,3}$|^~+>$"
 )
-"""Every key that this module looks at, so that a parser may discard the rest."""
-_WORDS = {"directed": "->", "undirected": "--", "bidirected": "<->", "bidirectional": "<->",
-          "→": "->", "←": "<-", "↔": "<->", "~~": "<->"}  # fmt: skip
-_DOUBTFUL = re.compile(
-    r"(?i)confound(?:ed|ing)|covariance|correlat(?:ed|ion)|latent|both|mutual|reversed?|backward"
-    r"|(?:non|partially)[-_ ]?(?:directed|oriented)|unoriented|reversible"
-)
-_ARROW = re.compile(r"[<o@]-+[>o@]?|-+[->o@]")
-_NO = ("false", "0", "0.0", "no", "n", "f", "", "nan", "na", "none")
+_TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "t"), True)
+_TRUTH |= dict.fromkeys(("false", "0", "0.0", "no", "n", "f"), False)
+_BLANK = ("", "nan", "na", "none", "null")
+_KINDS = ("type", "kind", "role", "mark", "class", "group", "status", "category")
+_MARK_KEYS = ("edge", "e", "arrow", "direction", "interaction", "relation", "relationship", "link", "op")
+_NAME_KEYS = ("id", "name", "label", "nodelabel", "text")
+_DIRECTIONS = {"forward": "->", "back": "<-", "both": "<->", "none": "--", "last": "->", "first": "<-"}
+_ENDS = ("arrowtail", "arrowhead"), ("sourcearrow", "targetarrow"), ("endpoint1", "endpoint2")
+_DRAWN = frozenset(("dir", "arrow", *(key for pair in _ENDS for key in pair)))
 _SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
 
 
-def is_true(value: str) -> bool:
-    return value.strip().lower() not in _NO
+@lru_cache(maxsize=4096)
+def meaning(word: str) -> str:
+    """`latent`, `observed`, `selected` or an edge's mark; `?` for what resembles one; and else nothing."""
+    word = word.strip().lower()
+    if re.fullmatch(r"[<o@]-+[>o@]?|-+[->o@]", word):
+        return arrow_mark(word)
+    word = re.sub(r"^is|[-_. ]|(?:node|var|variable|edge)s?$", "", word[:40])
+    if word in _MEANINGS or not word:
+        return _MEANINGS.get(word, "")
+    alike = [known for known in _MEANINGS if len(known) > 5 and known[0] == word[0] and known != "directed"]
+    misspelt = any(not _slips(word).isdisjoint(_slips(known)) for known in alike)
+    return "?" if misspelt or re.search(_DOUBTFUL, word) else ""
 
 
-def spelled_mark(value: str) -> str | None:
+def _slips(word: str) -> set[str]:
+    """Two words share one of these if a letter was lost, added, changed or moved."""
+    return {word[:i] + word[i + 1 :] for i in range(len(word) + 1)}
+
+
+def spelled_mark(value: str) -> str:
     """The mark that a value such as `<->` or `undirected` spells, if any."""
-    value = value.strip().lower()
-    return arrow_mark(value) if _ARROW.fullmatch(value) else _WORDS.get(value.replace("i-d", "id"))
+    return found if "-" in (found := meaning(value)) else ""
 
 
-def attribute_mark(attributes: Attributes, mark: str) -> str:
+def flattened(record: Mapping[Any, Any]) -> Attributes:
+    """The attributes in a dict of JSON or networkx, and in the dicts directly inside it."""
+    inner = [item for value in record.values() if isinstance(value, dict) for item in value.items()]
+    # pydot leaves the quotes on.
+    return {str(key).lower(): str(value).strip('"') for key, value in (*inner, *record.items())}
+
+
+def mark_node(graph: MarkedGraph, name: str, attributes: Attributes, line: int) -> None:
+    """Record whether the attributes make the node latent or selected."""
+    for key, value in attributes.items():
+        kind, word = meaning(key), value.strip().lower()
+        if kind in ("latent", "selected"):
+            kind = kind if _TRUTH.get(word) else "" if word in _TRUTH or word in _BLANK else "?"
+        elif kind == "observed":
+            kind = "latent" if _TRUTH.get(word) is False or meaning(word) == "latent" else ""
+        elif kind == "?":
+            kind = kind if _TRUTH.get(word) or (word in _TRUTH and re.search("obs|measur", key)) else ""
+        elif key.endswith(_KINDS):
+            kind = "" if word.startswith(("observed", "measured")) else meaning(word)
+        elif key in _NAME_KEYS:  # DoWhy's users say it in a label.
+            says = re.search(r"^unobserved confounder|\((?:latent|unobserved|unmeasured|hidden)\)", word)
+            kind = "?" if says and not any(meaning(k) in ("latent", "observed") for k in attributes) else ""
+        else:
+            kind = "latent" if word in ("latent", "unobserved", "unmeasured") and value != name else ""
+        if kind == "?":
+            remedy = "write latent=true, latent=false or selected=true"
+            raise LineError(line, f"node {name} has {key}={excerpt(value)}, which is no known mark; {remedy}")
+        if kind in ("latent", "selected"):
+            (graph.hidden if kind == "latent" else graph.selected)[name] = line
+
+
+def mark_listed(graph: MarkedGraph, fields: Mapping[Any, Any]) -> None:
+    """Honour the attributes of a whole graph that list nodes, such as `hidden`."""
+    observed = {}
+    for key, value in fields.items():
+        if not (kind := meaning(str(key))) or not value or str(key).lower() == "directed":
+            continue
+        many = isinstance(value, Iterable) and not isinstance(value, str)
+        # R's jsonlite writes a vector of one as its element.
+        names = [str(v) for v in value if not isinstance(value, dict) or value[v]] if many else [str(value)]
+        has_nodes = not set(names).isdisjoint(graph.nodes) and (many or not names[0].isdecimal())
+        if kind in ("latent", "selected") and (many or has_nodes or kind == "latent"):
+            (graph.hidden if kind == "latent" else graph.selected).update(dict.fromkeys(names, 0))
+        elif kind == "observed" and has_nodes:
+            observed[key] = set(names)
+        elif has_nodes or kind in ("<->", "--"):
+            raise InputError(f"{excerpt(key)} is not read; mark each node as latent, and each edge's type")
+    for name in (graph.hidden.keys() | graph.selected.keys()).difference(graph.nodes):
+        raise InputError(f"{excerpt(name)} is marked hidden or selected, but is not among the nodes")
+    for key, listed in observed.items():
+        if listed != set(graph.nodes).difference(graph.hidden):
+            raise InputError(f'{excerpt(key)} is not read; list the nodes not observed under "hidden"')
+
+
+def edge_mark(source: str, mark: str, target: str, attributes: Attributes, line: int) -> str:
     """An edge's mark, which is `mark` unless its attributes say otherwise."""
-    if not attributes:
-        return mark
-    for key in MARK_KEYS:
-        # `type=directed` must not undo what the syntax says, such as dir=back.
-        if (
-            key in attributes
-            and (spelled := spelled_mark(attributes[key]))
-            and (spelled, mark) != ("->", "<-")
-        ):
-            return spelled
-        if mark == "->" and _DOUBTFUL.fullmatch(attributes.get(key, "")):
-            raise InputError(
-                f"an edge whose {key} is {attributes[key]!r} may or may not be an arrow;"
-                " write directed, undirected or bidirected"
-            )
-    # The R package causaleffect describes each half of a bidirected edge as U.
-    if is_true(attributes.get("bidirected", "")) or attributes.get("description") == "U":
+    try:
+        mark = mark if _DRAWN.isdisjoint(attributes) else _drawn(attributes, mark)
+        said = set(map(_said, attributes, attributes.values())) - {""}
+        # Programs write `directed` on every edge, so it must not undo dir=back or a second arrowhead.
+        if len(strong := said - {"->"}) > 1:
+            raise InputError(f"is marked both {' and '.join(sorted(strong))}; keep one")
+    except InputError as error:
+        raise LineError(line, f"{source} {mark or '->'} {target} {error}") from None
+    return strong.pop() if strong else "->" if said and mark in ("--", "") else mark
+
+
+@lru_cache(maxsize=4096)
+def _said(key: str, value: str) -> str:
+    kind, word = meaning(key), value.strip().lower()
+    if key in ("lag", "time_lag") and word.strip("0.-") and word not in _BLANK:
+        raise InputError("has a lag; give each variable a node for each time")
+    if kind in ("->", "--", "<->") and word not in _BLANK:
+        kind = {True: kind, False: "--" * (kind == "->"), None: "?"}[_TRUTH.get(word)]
+    elif kind in ("latent", "?") and word in _TRUTH:
+        kind = kind if _TRUTH[word] != (key == "oriented") else ""
+    elif key == "description" and value == "U":  # The R package causaleffect
         return "<->"
-    if is_true(attributes.get("undirected", "")):
-        return "--"
-    if attributes.get("directed"):
-        return "->" if is_true(attributes["directed"]) else "--"
-    return mark
+    elif key == "arrows" and "from" in word:  # vis.js
+        kind = "?"
+    elif (key in _MARK_KEYS or key.endswith(_KINDS)) and not (key == "arrow" and word in _DIRECTIONS):
+        kind = meaning(word)
+    else:  # A lone -- in a remark means "none".
+        return (
+            spelled_mark(word) if word != "--" and key not in ("id", "name", "key") and len(word) < 20 else ""
+        )
+    if kind in ("latent", "?"):
+        remedy = "write directed, undirected or bidirected as its type"
+        raise InputError(f"with {key} {excerpt(value)} may or may not be an arrow; {remedy}")
+    return kind if "-" in kind else ""
 
 
-def drawn_mark(source: str, target: str, line: int) -> str:
-    """The mark of an edge drawn with these two arrowheads, by their Graphviz or yEd names."""
-    return edge_mark(_drawn_end(source, line), _drawn_end(target, line))
+def _drawn(attributes: Attributes, mark: str) -> str:
+    """The mark as Graphviz or yEd draws it."""
+    mark = _DIRECTIONS.get(attributes.get("arrow", "").lower(), mark)
+    if (direction := attributes.get("dir", "")) not in _BLANK[:3]:
+        if direction not in _DIRECTIONS:
+            raise InputError(f"has dir={excerpt(direction)}; dir is forward, back, both or none")
+        mark = _DIRECTIONS[direction]
+    for source, target in _ENDS[1:]:
+        if source in attributes or target in attributes:
+            return arrow_mark(_end(attributes.get(source, "none")) + _end(attributes.get(target, "none")))
+    tail = _end(attributes.get("arrowtail") or "normal") if mark[:1] == "<" else mark[:1]
+    head = _end(attributes.get("arrowhead") or "normal") if mark[-1:] == ">" else mark[-1:]
+    return mark and arrow_mark(tail + head)
 
 
-def _drawn_end(shape: str, line: int) -> str:
-    shape = shape.lower()
-    if shape == "none":
-        return "tail"
-    if re.search("dot|circle", shape):
-        return "circle"
-    if re.search("normal|vee|open|empty|standard|delta|plain|concave|convex|short|arrow", shape):
-        return "head"
-    raise LineError(line, f"an edge ends in {excerpt(shape)}, which is neither an arrowhead nor a tail")
-
-
-def is_hidden(attributes: Attributes) -> bool:
-    """Whether a node's attributes mark it as not observed."""
-    return bool(attributes) and (
-        any(is_true(attributes.get(key, "")) for key in _HIDING_KEYS)
-        or attributes.get("observed", "").lower() in ("no", "false", "0")
-        or any(attributes.get(key, "").lower() in _HIDING_KEYS for key in _ROLE_KEYS)
-    )
-
-
-class Node(NamedTuple):
-    id: str
-    attributes: Attributes
-    line: int = 0
-
-
-class Link(NamedTuple):
-    source: str
-    mark: str
-    target: str
-    line: int = 0
+def _end(shape: str) -> str:
+    if re.search("(?i)dot|circle", shape):
+        return "o"
+    if re.search("(?i)normal|vee|open|empty|standard|delta|plain|concave|convex|short|arrow", shape):
+        return ">"
+    if shape.lower() not in ("none", "tail"):
+        raise InputError(f"ends in {excerpt(shape)}, which is neither an arrowhead nor a tail")
+    return "-"
 
 
 def named_graph(
-    nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequence[str], ids_are_names: bool = True
+    nodes: Sequence[Node], links: Iterable[Link], name_keys: Sequence[str] = (), ids_are_names: bool = True
 ) -> MarkedGraph:
     """The graph on the nodes' names: the first of `name_keys` in use, unless the ids are names already.
 
     Ids that only count the nodes, such as 0 and n1, never are.
     """
-    names: dict[str, str] = {}
-    for node in nodes:
-        if node.id in names:
-            raise LineError(node.line, f"node {node.id} is declared twice")
-        names[node.id] = node.id
+    names = {node_id: node_id for node_id, _, _ in nodes}
     graph = MarkedGraph()
-    if not ids_are_names or all(map(_SERIAL_ID.fullmatch, names)):
-        for key in name_keys:
-            if any(node.attributes.get(key) for node in nodes):
-                names = _labels(nodes, key, graph.notes)
-                break
-    graph.nodes = list(names.values())
-    graph.hidden = {names[node.id]: node.line for node in nodes if is_hidden(node.attributes)}
-    for source, mark, target, line in links:
+    if name_keys and (not ids_are_names or all(map(_SERIAL_ID.fullmatch, names))):
+        key = next((key for key in name_keys if any(data.get(key) for _, data, _ in nodes)), "")
+        names = _labels(nodes, key, graph.notes) if key else names
+        counted = [[f"{stem}{v}" for v in range(len(names))] for stem in ("", "n")]
+        graph.named = bool(key) or list(names) not in counted
+    graph.nodes = [names[node_id] for node_id, _, _ in nodes]
+    for node_id, attributes, line in nodes:
+        if attributes:
+            mark_node(graph, names[node_id], attributes, line)
+    for source, mark, target, attributes, line in links:
         for end in source, target:
             if end not in names:
                 raise LineError(line, f"node {end} is in an edge but not among the nodes")
-        graph.add_edge(names[source], mark, names[target], line)
+        tail, head = names[source], names[target]
+        mark = edge_mark(tail, mark, head, attributes, line) if attributes else mark
+        graph.add_edge(tail, mark, head, line)
     return graph
 
 
 def _labels(nodes: Sequence[Node], key: str, notes: list[str]) -> dict[str, str]:
     """Nodes that share a label are still different nodes, so each gets its id too."""
-    labels = {node.id: node.attributes.get(key) or node.id for node in nodes}
+    labels = {node_id: attributes.get(key) or node_id for node_id, attributes, _ in nodes}
     counts = Counter(labels.values())
     shared = {node_id: f"{label} ({node_id})" for node_id, label in labels.items() if counts[label] > 1}
     if shared:
-        notes.append(
-            f"{len(shared)} nodes share a label and have their ids added, as in {min(shared.values())}"
-        )
+        notes.append(f"{len(shared)} nodes share a label, and get their ids, as in {min(shared.values())}")
     return labels | shared

@@ -2,10 +2,9 @@
 
 import re
 
-from dagiso_cli.readers.graphs.attributes import Node, named_graph
 from dagiso_cli.readers.graphs.entities import decode_entities
-from dagiso_cli.readers.graphs.statements import Dialect, parse_statements, token_pattern
-from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, listed
+from dagiso_cli.readers.graphs.statements import Dialect, Statements, token_pattern
+from dagiso_cli.readers.marked import LineError, MarkedGraph
 
 
 def _unquote(text: str) -> str:
@@ -14,33 +13,18 @@ def _unquote(text: str) -> str:
     return re.sub(r"&#\d+;", lambda entity: decode_entities(entity[0]), text) if "&" in text else text
 
 
-_DAGITTY = Dialect(
-    graph_types=("dag", "pdag", "mag", "pag", "digraph", "graph"),
-    is_dot=False,
-    pattern=token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"'),
-    unquote=_unquote,
-)
+_PATTERN = token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"')
+_TYPES = ("dag", "pdag", "mag", "pag", "digraph", "graph")
+_DAGITTY = Dialect(_TYPES, ("node", "graph"), False, _PATTERN, _unquote)
+_HEADING = rf'(?im)^[ \t]*+(?:strict\s++)?(?:{"|".join(_TYPES)})\b\s*+(?:"[^"\n]*+"|[\w.]++)?\s*+\{{'
 
 
 def parse(text: str) -> MarkedGraph:
-    statements = parse_statements(text, _DAGITTY)
-    links = [link._replace(mark=arrow_mark(link.mark)) for link, _ in statements.edges]
-    if statements.graph_type in ("mag", "pag"):
-        for source, mark, target, line in links:
-            if mark == "--":
-                raise LineError(
-                    line,
-                    f"{source} -- {target} in a {statements.graph_type} means selection, which no DAG"
-                    " on these nodes models; for a CPDAG, write pdag",
-                )
-    nodes = statements.nodes
-    graph = named_graph(list(map(_with_marks, nodes)), links, ())
-    if selected := [node.id for node in nodes if {"s", "selected"} & node.attributes.keys()]:
-        graph.notes.append(f"selection on {listed(selected)} is not modelled")
-    return graph
-
-
-def _with_marks(node: Node) -> Node:
-    """dagitty takes any of these keys as the mark, whatever its value."""
-    latent = not node.attributes.keys().isdisjoint(("latent", "l", "unobserved", "u"))
-    return node._replace(attributes={"latent": "true"}) if latent else node
+    # As in dagitty, code with an arrow needs no heading. Its old adjacency lists have neither.
+    is_bare = re.search("->|<-|--", text) and not re.search(_HEADING, text)
+    statements = Statements(f"dag {{{text}\n}}" if is_bare else text, _DAGITTY)
+    for source, mark, target, _, line in statements.links if statements.graph_type in ("mag", "pag") else ():
+        if mark == "--":
+            fault = f"{source} -- {target} in a {statements.graph_type} means selection"
+            raise LineError(line, f"{fault}, which no DAG on these nodes models; for a CPDAG, write pdag")
+    return statements.graph()

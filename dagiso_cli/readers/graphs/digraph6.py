@@ -1,7 +1,6 @@
 """digraph6, as nauty writes it. The format has no names, so the nodes are 1 to n."""
 
 import re
-from functools import lru_cache
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.limits import MAX_EDGES, check_limit
@@ -28,10 +27,7 @@ def parse(text: str) -> MarkedGraph:
     cells = [6 * i + bit for i, six in enumerate(body) if six != "?" for bit in _SET_BITS[six]]
     if cells and cells[-1] >= n * n:
         raise InputError("the padding at the end of this digraph6 is not zero")
-    names = _names(n)
-    return MarkedGraph(list(names), [(names[cell // n], names[cell % n]) for cell in cells])
-
-
-@lru_cache(maxsize=16)
-def _names(n: int) -> tuple[str, ...]:
-    return tuple(map(str, range(1, n + 1)))
+    names = list(map(str, range(1, n + 1)))
+    graph = MarkedGraph(names, [(names[cell // n], names[cell % n]) for cell in cells])
+    graph.ordered, graph.named = True, False
+    return graph

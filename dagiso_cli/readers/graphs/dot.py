@@ -2,58 +2,35 @@
 
 import re
 
-from dagiso_cli.readers.graphs.attributes import (
-    Attributes,
-    Link,
-    Node,
-    attribute_mark,
-    drawn_mark,
-    named_graph,
-)
 from dagiso_cli.readers.graphs.entities import decode_entities
-from dagiso_cli.readers.graphs.statements import Dialect, parse_statements, token_pattern
-from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt
+from dagiso_cli.readers.graphs.statements import Dialect, Statements, token_pattern
+from dagiso_cli.readers.marked import LineError, MarkedGraph
 
 
 def _unquote(text: str) -> str:
     return decode_entities(re.sub(r'\\(?:([\\"])|\n)', r"\1", text) if "\\" in text else text)
 
 
-_DOT = Dialect(
-    graph_types=("digraph", "graph"),
-    is_dot=True,
-    # dagitty reads `digraph` too, so its arrows turn up here.
-    pattern=token_pattern(r"->|--|<->|<-(?![^<>\n]{0,99}[^-]>)", r'"(?>[^"\\]++|\\(?s:.))*+"'),
-    unquote=_unquote,
-)
-_DIRECTIONS = {"->": "forward", "--": "none", "<-": "back", "<->": "both"}
+# dagitty reads `digraph` too, so its arrows turn up here.
+_PATTERN = token_pattern(r"->|--|<->|<-(?![^<>\n]{0,99}[^-]>)", r'"(?>[^"\\]++|\\(?s:.))*+"')
+_DOT = Dialect(("digraph", "graph"), ("node", "edge", "graph", "subgraph"), True, _PATTERN, _unquote)
+_LAYOUT = "is invisible; delete it if it only serves the layout"
 
 
 def parse(text: str) -> MarkedGraph:
-    statements = parse_statements(text, _DOT)
-    for node in statements.nodes:
-        if "invis" in node.attributes.get("style", ""):
-            raise LineError(node.line, f"node {node.id} is invisible; delete it if it only serves the layout")
-    links = [_drawn(link, attributes) if attributes else link for link, attributes in statements.edges]
-    return named_graph(list(map(_labelled, statements.nodes)), links, ("name", "label"))
-
-
-def _labelled(node: Node) -> Node:
-    label = node.attributes.get("label", "")
-    if "\\" not in label:
-        return node
-    # In a label \N is the node's id, and \n, \l and \r break the line.
-    label = "" if label == "\\N" else re.sub(r"\\[nlr]", " ", label).replace("\\N", node.id).strip()
-    return node._replace(attributes={**node.attributes, "label": label})
-
-
-def _drawn(link: Link, attributes: Attributes) -> Link:
-    if "invis" in attributes.get("style", ""):
-        edge = f"{link.source} {link.mark} {link.target}"
-        raise LineError(link.line, f"{edge} is invisible; delete it if it only serves the layout")
-    direction = attributes.get("dir", "").lower() or _DIRECTIONS[link.mark]
-    if direction not in _DIRECTIONS.values():
-        raise LineError(link.line, f"dir is forward, back, both or none, not {excerpt(direction)}")
-    tail = attributes.get("arrowtail") or "normal" if direction in ("back", "both") else "none"
-    head = attributes.get("arrowhead") or "normal" if direction in ("forward", "both") else "none"
-    return link._replace(mark=attribute_mark(attributes, drawn_mark(tail, head, link.line)))
+    statements = Statements(text, _DOT)
+    # causal-learn, known by these two settings, draws a latent node as a square.
+    squares_hide = statements.settings.get("fontsize") == "18" and "dpi" in statements.settings
+    for name, attributes, line in statements.nodes.values():
+        if "invis" in attributes.get("style", ""):
+            raise LineError(line, f"node {name} {_LAYOUT}")
+        if "\\" in (label := attributes.get("label", "")):
+            # In a label \N is the node's id, and \n, \l and \r break the line.
+            label = "" if label == "\\N" else re.sub(r"\\[nlr]", " ", label).replace("\\N", name).strip()
+            statements.nodes[name] = name, attributes | {"label": label}, line
+        elif squares_hide and name.isdecimal() and attributes.get("shape") == "square":
+            statements.nodes[name] = name, {"latent": "true"} | attributes, line
+    for tail, mark, head, attributes, line in statements.links:
+        if "invis" in attributes.get("style", "") or attributes.get("color") in ("invis", "transparent"):
+            raise LineError(line, f"{tail} {mark} {head} {_LAYOUT}")
+    return statements.graph("name", "label")

@@ -1,20 +1,19 @@
 """Which columns of an edge list hold the ends of the edges, and whether it has a header."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from dagiso_cli.readers.cells import Row, number, without_margin
 from dagiso_cli.readers.graphs.attributes import spelled_mark
+from dagiso_cli.readers.graphs.cells import MOST_TITLES, number, without_margin
 from dagiso_cli.readers.marked import LineError, excerpt
+from dagiso_cli.readers.table import Row
 
 # In order of preference, since a column `source` beside `from` and `to` cites the literature.
 _TAILS = ("from", "source", "src", "parent", "cause", "tail", "start", "origin", "regulator")
 _HEADS = ("to", "target", "dst", "dest", "destination", "child", "effect", "head", "end")
 _FILLER = re.compile(r"node|vertex|variable|var|name|id$|[\W_]")
 _NUMBERED = re.compile(r"(\D*?)[ _.]?[01ab],\1[ _.]?[12b]")
-_MOST_TITLES = 10
-_ADD_HEADER = "start the table with the header from,to"
+ADD_HEADER = "start the table with the header from,to"
 
 
 class Columns(NamedTuple):
@@ -26,29 +25,24 @@ class Columns(NamedTuple):
 
 def find_header(rows: list[Row]) -> tuple[Columns, list[Row]] | None:
     """The columns and the rows below them, if a header says which column is which."""
-    for index, row in enumerate(rows[:_MOST_TITLES]):
-        titles = [cell.lower() for cell in row.cells] + [""] * (row.width - len(row.cells))
+    for index, row in enumerate(rows[:MOST_TITLES]):
+        titles = [cell.lower() for cell in row.padded(row.width)]
         words = [_FILLER.sub("", title) for title in titles]
-        tail, head = _first(_TAILS, words), _first(_HEADS, words)
+        tail, head = (next((words.index(w) for w in some if w in words), None) for some in (_TAILS, _HEADS))
         if ["v", "w", "e"] in (titles[:3], titles[1:4]):  # dagitty's edges()
             tail, head = titles.index("v"), titles.index("w")
         if tail is not None and head is not None:
             body = rows[index + 1 :]
-            if any(_could_be_an_edge(above, row) for above in rows[:index]):
-                raise _header_or_edge(row)
             # Words such as `cause` and `effect` may be nodes too.
             usual = words[tail] in ("from", "source") and words[head] in ("to", "target")
-            if not usual and any({row.cells[tail], row.cells[head]} & set(below.cells) for below in body):
+            recurs = not usual and any({row.cells[tail], row.cells[head]} & set(x.cells) for x in body)
+            if recurs or any(_could_be_an_edge(above, row) for above in rows[:index]):
                 raise _header_or_edge(row)
             # R's write.table has no title for its column of row numbers.
             if body and all(len(below.cells) == len(titles) + 1 for below in body) and _are_row_numbers(body):
                 return Columns(tail + 1, head + 1, ["", *titles]), body
             return Columns(tail, head, titles), body
     return None
-
-
-def _first(wanted: Sequence[str], words: list[str]) -> int | None:
-    return next((words.index(word) for word in wanted if word in words), None)
 
 
 def _could_be_an_edge(above: Row, header: Row) -> bool:
@@ -58,7 +52,7 @@ def _could_be_an_edge(above: Row, header: Row) -> bool:
 
 
 def _header_or_edge(row: Row) -> LineError:
-    return LineError(row.line, f"{excerpt(','.join(row.cells))} may be a header or an edge; {_ADD_HEADER}")
+    return LineError(row.line, f"{excerpt(','.join(row.cells))} may be a header or an edge; {ADD_HEADER}")
 
 
 def _are_row_numbers(rows: list[Row]) -> bool:
@@ -83,13 +77,11 @@ def guess_columns(rows: list[Row]) -> tuple[Columns, list[Row]]:
     else:
         clear = extras in ({()}, {("number",)}, {("mark",)}, {("dict",)})
     if not (clear and "" not in first.cells[offset:] and len(first.cells) == offset + 2 + (extras != {()})):
-        raise LineError(
-            first.line, f"this is neither two columns of nodes nor a square matrix; {_ADD_HEADER}"
-        )
+        raise LineError(first.line, f"this is neither two columns of nodes nor a square matrix; {ADD_HEADER}")
     has_header = bool(offset) or _is_header(first, rest, head)
     if titles and not has_header and not all(row.cells[0].startswith("# ") for row in titles):
         title = titles[0]
-        raise LineError(title.line, f"{excerpt(title.cells[-1])} may be a title or a node; {_ADD_HEADER}")
+        raise LineError(title.line, f"{excerpt(title.cells[-1])} may be a title or a node; {ADD_HEADER}")
     if has_header:
         return Columns(offset, head, [cell.lower() for cell in first.cells]), rest
     return Columns(offset, head, []), rows
@@ -106,15 +98,13 @@ def _is_header(first: Row, rest: list[Row], head: int) -> bool:
         return False
     ends = first.cells[0], first.cells[head]
     names = {cell for row in rest for cell in row.cells[: head + 1 : head]}
-    if len(first.cells) == len(rest[0].cells) == 3:
-        third = 3 - head
-        if _kind(rest[0].cells[third]) != "text":
-            if _kind(first.cells[third]) == "text":
-                if not names.isdisjoint(first.cells):
-                    raise _header_or_edge(first)
-                return True
-            if first.cells != ["0", "1", "2"]:
-                return False
+    if len(first.cells) == len(rest[0].cells) == 3 and _kind(rest[0].cells[3 - head]) != "text":
+        if _kind(first.cells[3 - head]) == "text":
+            if not names.isdisjoint(first.cells):
+                raise _header_or_edge(first)
+            return True
+        if first.cells != ["0", "1", "2"]:
+            return False
     if not names.isdisjoint(ends):
         return False
     if all(number(name) is not None for name in names):

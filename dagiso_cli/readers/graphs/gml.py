@@ -1,85 +1,85 @@
 """GML, as networkx, igraph, yEd and DoWhy's users write it."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.graphs.attributes import Link, Node, attribute_mark, drawn_mark, is_true, named_graph
+from dagiso_cli.readers.graphs.attributes import Attributes, Node, edge_mark, mark_listed, named_graph
 from dagiso_cli.readers.graphs.entities import decode_entities, html_text
-from dagiso_cli.readers.graphs.tokens import Tokens
-from dagiso_cli.readers.limits import MAX_DEPTH, check_limit
-from dagiso_cli.readers.marked import LineError, MarkedGraph
+from dagiso_cli.readers.limits import MAX_DEPTH, MAX_ITEMS, check_limit
+from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt, second_graph
 
-_TOKEN = re.compile(r'(?>\s++|#.*+)*+(?:(?P<word>[^\s\[\]"]++)|(?P<string>"[^"]*+")|(?P<other>.|\Z))')
-_ARROWS = {"last": "->", "first": "<-", "both": "<->", "none": "--"}
-
-
-class _Record(NamedTuple):
-    values: dict[str, str]
-    children: list[tuple[str, "_Record"]]
-    line: int
-
-    def all(self, key: str) -> list["_Record"]:
-        return [child for name, child in self.children if name == key]
+_GAP = r"(?>\s++|#.*+)*+"
+_PAIR = re.compile(rf'{_GAP}(?:([^\W\d][^\s\[\]"]*+){_GAP}(\[|"[^"]*+"|[^\s\[\]"]++)|(\]|\S++|\Z))')
+_MARKS = {"1": "->", "true": "->", "0": "--", "false": "--", "": ""}
+_SINGLE = ("id", "source", "target", "directed")
 
 
 def parse(text: str) -> MarkedGraph:
-    top = _record(Tokens(_TOKEN, text), 0)
-    graphs = top.all("graph")
-    if not graphs:
+    nodes: list[Node] = []
+    edges: list[tuple[str, str, Attributes, int]] = []
+    settings = None
+    for path, values, line in _records(text):
+        if path == "graph":
+            if settings is not None:
+                raise second_graph(line)
+            settings = values
+        elif path == "graph.edge":
+            if "source" not in values or "target" not in values:
+                raise LineError(line, "an edge needs a source and a target")
+            edges.append((values.pop("source"), values.pop("target"), values, line))
+        # yEd's groups are frames around nodes.
+        elif path == "graph.node" and values.get("isgroup", "0") == "0":
+            if "id" not in values:
+                raise LineError(line, "a node has no id")
+            if values.get("label", "")[:6].lower() == "<html>":
+                values["label"] = html_text(values["label"])
+            nodes.append((values.pop("id"), values, line))
+    if settings is None:
         raise InputError("no graph [ ... ] in this GML")
-    if len(graphs) > 1:
-        raise LineError(graphs[1].line, "a second graph starts here; give each its own file")
-    values = graphs[0].values
-    mark = "->" if is_true(values.get("directed", "")) else "--"
-    # yEd's groups are frames around nodes.
-    nodes = [_node(node) for node in graphs[0].all("node") if not is_true(node.values.get("isgroup", ""))]
-    links = [_link(edge, mark) for edge in graphs[0].all("edge")]
+    if (mark := _MARKS.get(settings.get("directed", "").lower())) is None:
+        raise InputError("`directed` is 1 or 0")
+    # The format's default is undirected, but people who type GML mean arrows.
+    for source, target, data, line in () if mark else edges:
+        if not edge_mark(source, "", target, data, line):
+            remedy = "add `directed 1` to the graph for arrows, or `directed 0` for undirected edges"
+            raise LineError(line, f"the edges may be directed or undirected; {remedy}")
+    links = [(source, mark, target, data, line) for source, target, data, line in edges]
     # networkx keeps a node's identity in `label`, and igraph in `name`.
-    keys = ("name", "label") if "igraph" in top.values.get("creator", "") else ("label", "name")
+    keys = ("name", "label") if "igraph" in values.get("creator", "") else ("label", "name")
     graph = named_graph(nodes, links, keys, ids_are_names=False)
-    if "directed" not in values and graph.undirected:
-        graph.notes.append("no `directed 1`, so the edges are undirected")
+    mark_listed(graph, settings)
     return graph
 
 
-def _record(tokens: Tokens, depth: int) -> _Record:
-    check_limit(depth, MAX_DEPTH, "levels of nesting")
-    record = _Record({}, [], tokens.line)
-    closing = "]" if depth else ""
-    while tokens.text != closing:
-        if tokens.kind != "word" or not (tokens.text[0].isalpha() or tokens.text[0] == "_"):
-            raise tokens.unexpected("a key or ]" if depth else "a key")
-        key = tokens.take().lower()
-        if tokens.accept("["):
-            record.children.append((key, _record(tokens, depth + 1)))
+def _records(text: str) -> Iterator[tuple[str, Attributes, int]]:
+    """Each record as it closes, with its path and line. One inside a node or an edge is merged into that."""
+    stack: list[tuple[str, Attributes, int]] = []
+    path, line, counted = "", 1, 0
+    values: Attributes = {}
+    for count, match in enumerate(_PAIR.finditer(text)):
+        key, value, other = match.groups()
+        if key and value != "[":
+            if (key := key.lower()) in values and key in _SINGLE:
+                raise LineError(text.count("\n", 0, match.end()) + 1, f"{key} is given twice; keep one")
+            value = decode_entities(value[1:-1]) if value[0] == '"' else value
+            # networkx writes a list by repeating its key.
+            values[key] = f"{values[key]}, {value}" if path == "graph" and key in values else value
             continue
-        if tokens.kind == "other":
-            raise tokens.unexpected(f"a value for {key}")
-        if key in record.values and key in ("id", "source", "target", "directed"):
-            raise LineError(tokens.line, f"{key} is given twice; keep one")
-        record.values[key] = (
-            decode_entities(tokens.take()[1:-1]) if tokens.kind == "string" else tokens.take()
-        )
-    tokens.take()
-    return record
-
-
-def _node(node: _Record) -> Node:
-    if "id" not in node.values:
-        raise LineError(node.line, "a node has no id")
-    if node.values.get("label", "").lower().startswith("<html>"):
-        node.values["label"] = html_text(node.values["label"])
-    return Node(node.values["id"], node.values, node.line)
-
-
-def _link(edge: _Record, mark: str) -> Link:
-    if not {"source", "target"} <= edge.values.keys():
-        raise LineError(edge.line, "an edge needs a source and a target")
-    for graphics in edge.all("graphics"):
-        drawn = graphics.values
-        if "sourcearrow" in drawn or "targetarrow" in drawn:
-            mark = drawn_mark(drawn.get("sourcearrow", "none"), drawn.get("targetarrow", "none"), edge.line)
-        elif "arrow" in drawn:
-            mark = _ARROWS.get(drawn["arrow"].lower(), mark)
-    return Link(edge.values["source"], attribute_mark(edge.values, mark), edge.values["target"], edge.line)
+        line, counted = line + text.count("\n", counted, match.end()), match.end()
+        if key:
+            check_limit(len(stack) + 1, MAX_DEPTH, "levels of nesting")
+            check_limit(2 * count, MAX_ITEMS, "tokens")
+            stack.append((path, values, line))
+            path, values = f"{path}.{key.lower()}".lstrip("."), {}
+        elif other == "]" and stack:
+            closed, inner = path, values
+            path, values, opened = stack.pop()
+            if len(stack) < 2:
+                yield closed, inner, opened
+            else:
+                values |= {k: v for k, v in inner.items() if k not in (*values, *_SINGLE, "label", "name")}
+        elif other or stack:
+            found = f"not {excerpt(other)}" if other else "but the text ends"
+            raise LineError(line, f"expected a key and its value, or ], {found}")
+    yield "", values, 0

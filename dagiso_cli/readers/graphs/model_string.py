@@ -10,16 +10,16 @@ _FAMILIES = re.compile(r"(?>\s*+\[[^\[\]|\n]*+(?:\|[^\[\]|\n]*+)?\])*+\s*+")
 # Comments, and what R's console puts around a string.
 _WRAPPING = re.compile(r"""^[ \t]*+(?:#.*|(?:\[1\] ++)?["'])|(?<=\])["']""", re.MULTILINE)
 # Python's lists and the rows of a printed matrix are in brackets too.
-_LIST = re.compile(r"[,;]|->|<-|--|^[-\d.\s]{0,99}[\d.]\s++-?\d")
+_LIST = re.compile(r"[,;~]|->|<-|--|^[-\d.\s]{0,99}[\d.]\s++-?\d")
 
 
 def parse(text: str) -> MarkedGraph:
     if not _FAMILIES.fullmatch(text):
+        if re.fullmatch(r"""\s*+(?:\[1\] ++)?(["'])(?:(?!\1)(?s:.))*+""", text):
+            raise InputError("the quote is never closed; is the file cut short?")
         text = _WRAPPING.sub("", text)
-        good = _FAMILIES.match(text)
-        assert good
-        if rest := text[good.end() :]:
-            line = text.count("\n", 0, good.end()) + 1
+        if rest := _FAMILIES.sub("", text, count=1):
+            line = text.count("\n", 0, len(text) - len(rest)) + 1
             raise LineError(line, f"expected [node] or [node|parent:parent], not {excerpt(rest)}")
     families = _FAMILY.findall(text)
     nodes = [child.strip() for child, _ in families]
@@ -30,12 +30,7 @@ def parse(text: str) -> MarkedGraph:
             f"{excerpt(f'[{nodes[0]}]')} is a list, not a node of a model string; write a graph as"
             ' \'a->b, b->c\' or as JSON, [["a", "b"], ["b", "c"]]'
         )
-    edges = [
-        (parent.strip(), child)
-        for child, (_, parents) in zip(nodes, families)
-        if parents
-        for parent in parents.split(":")
-    ]
+    edges = [(p.strip(), child.strip()) for child, parents in families if parents for p in parents.split(":")]
     return MarkedGraph(nodes, edges)
 
 
@@ -49,7 +44,5 @@ def is_wrapped(text: str) -> bool:
         if not declared.isdisjoint(children):
             return False
         declared |= children
-        leans = leans or any(
-            parents and not children.issuperset(parents.split(":")) for _, parents in families
-        )
+        leans |= any(parents and not children.issuperset(parents.split(":")) for _, parents in families)
     return leans

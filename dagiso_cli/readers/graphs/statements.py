@@ -4,209 +4,220 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dagiso_cli.readers.graphs.attributes import MARKING_KEYS, Attributes, Link, Node, is_hidden
+from dagiso_cli.readers.graphs.attributes import Attributes, Link, Node, mark_listed, meaning, named_graph
 from dagiso_cli.readers.graphs.entities import html_text
-from dagiso_cli.readers.graphs.tokens import Tokens
 from dagiso_cli.readers.limits import MAX_DEPTH, MAX_EDGES, MAX_ITEMS, MAX_NODES, check_limit
-from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt, second_graph
 
-_KEPT_KEYS = MARKING_KEYS | {
-    "name",
-    "label",
-    "dir",
-    "arrowhead",
-    "arrowtail",
-    "style",
-    "l",
-    "u",
-    "s",
-    "selected",
-}
 _NAMES = ("word", "string", "html")
+# dagitty's marks, which it reads in a `digraph` too.
+_SHORT = {"l": "latent", "u": "latent", "s": "selected"}
+_ROLES = ("exposure", "e", "source", "outcome", "o", "target", "adjusted", "a")
+_CASED = ("dir", "arrowhead", "arrowtail")
 
 
 class Dialect(NamedTuple):
     graph_types: tuple[str, ...]
+    keywords: tuple[str, ...]
     is_dot: bool
-    """DOT has ports, and more keywords than dagitty, in any letter case."""
+    """DOT has ports, lists of nodes, and keywords in any letter case."""
     pattern: re.Pattern[str]
     unquote: Callable[[str], str]
 
 
 def token_pattern(arrow: str, string: str) -> re.Pattern[str]:
-    """The tokens of a dialect with these arrows and quoted strings."""
+    """The tokens of a dialect with these arrows and quoted strings, each after any spaces and comments."""
     # Neither language allows a hyphen inside a bare name, but it can only have been meant as part of it.
     letter = r"(?:[\w.]|[^\x00-\x7f\s→←↔–—“”‘’])"
     return re.compile(
         r"(?>\s++|(?://|#).*+|/\*(?s:.*?)\*/)*+"
         rf"(?:(?P<word>-?{letter}++(?>-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
-        r"|(?P<html><)|(?P<other>/\*|.|\Z))"
+        r"|(?P<html><(?>[^<>]++|<(?>[^<>]++|<[^<>]*+>)*+>)*+>)|(?P<other>/\*|.|\Z))"
     )
 
 
-class Statements(NamedTuple):
-    graph_type: str
-    nodes: list[Node]
-    edges: list[tuple[Link, Attributes]]
-    """Each marked with its arrow as written."""
-
-
-def parse_statements(text: str, dialect: Dialect) -> Statements:
-    return _Parser(text, dialect).graph()
-
-
 class _Scope(NamedTuple):
-    """A subgraph: its nodes, and the attributes that `node [...]` and `edge [...]` have set in it."""
+    """A subgraph: its nodes, what `node [...]` and `edge [...]` have set in it, and its named subgraphs."""
 
     members: dict[str, None]
     defaults: dict[str, Attributes]
-    depth: int
+    subgraphs: dict[str, "_Scope"]
 
 
-class _Parser:
-    def __init__(self, text: str, dialect: Dialect) -> None:
-        self.text = text
-        self.dialect = dialect
-        self.tokens = Tokens(dialect.pattern, text)
+class Statements:
+    """Parses on creation. `text` is the next token, and `kind` the name of its group in the pattern."""
+
+    def __init__(self, source: str, dialect: Dialect) -> None:
+        self.source, self.dialect, self.matches = source, dialect, dialect.pattern.finditer(source)
+        self.match, self.text, self.kind = next(dialect.pattern.finditer("")), "", ""
+        self.work, self.counted, self.lines = 0, 0, 1
         self.nodes: dict[str, Node] = {}
-        self.edges: list[tuple[Link, Attributes]] = []
-        self.subgraphs: dict[str, _Scope] = {}
-        self.visits = 0
-
-    def graph(self) -> Statements:
-        tokens = self.tokens
-        if tokens.text.lower() == "strict":
-            tokens.take()
-        if tokens.text.lower() not in self.dialect.graph_types:
-            raise tokens.unexpected(f"{self.dialect.graph_types[0]} {{")
-        graph_type = tokens.take().lower()
-        if tokens.kind in _NAMES:
+        self.links: list[Link] = []
+        self.merged: dict[object, Attributes] = {}
+        self.settings: Attributes = {}
+        self.take()
+        self.strict = self.text.lower() == "strict" and bool(self.take())
+        if self.text.lower() not in dialect.graph_types:
+            raise self.unexpected(f"{dialect.graph_types[0]} {{")
+        self.graph_type = self.take().lower()
+        if self.kind in _NAMES:
             self.name()
-        self.block(_Scope({}, {"node": {}, "edge": {}}, 0))
-        tokens.accept(";")
-        if tokens.text.lower() in ("strict", *self.dialect.graph_types):
-            raise LineError(tokens.line, "a second graph starts here; give each its own file")
-        if tokens.text:
-            raise tokens.unexpected("nothing after the last }")
-        return Statements(graph_type, list(self.nodes.values()), self.edges)
+        self.block(_Scope({}, {}, {}), {"node": {}, "edge": {}}, 0)
+        self.accept(";")
+        if self.text.lower() in ("strict", *dialect.graph_types):
+            raise second_graph(self.line())
+        if self.text:
+            raise self.unexpected("nothing after the last }")
 
-    def keyword(self) -> str:
-        """The next token, if it is a keyword."""
-        word = self.tokens.text
-        if self.dialect.is_dot:
-            return word.lower() if word.lower() in ("node", "edge", "graph", "subgraph") else ""
-        return word if word in ("node", "graph") else ""
+    def graph(self, *name_keys: str) -> MarkedGraph:
+        graph = named_graph(list(self.nodes.values()), self.links, name_keys)
+        mark_listed(graph, self.settings)
+        for name, _, line in self.nodes.values():
+            if "-" in name and all(map(self.nodes.get, name.split("-"))) and f'"{name}"' not in self.source:
+                raise LineError(line, f"{name} may be a name or an edge; quote it, or write -> or --")
+        return graph
 
-    def block(self, scope: _Scope) -> None:
-        check_limit(scope.depth, MAX_DEPTH, "levels of nesting")
-        tokens = self.tokens
-        tokens.expect("{")
-        while not tokens.accept("}"):
-            if not tokens.accept(";"):
-                self.statement(scope)
+    def block(self, scope: _Scope, inherited: dict[str, Attributes], depth: int) -> None:
+        check_limit(depth, MAX_DEPTH, "levels of nesting")
+        if not self.accept("{"):
+            raise self.unexpected("{")
+        defaults = {kind: values | scope.defaults.get(kind, {}) for kind, values in inherited.items()}
+        while not self.accept("}"):
+            if (keyword := self.keyword()) in ("node", "edge", "graph"):
+                self.take()
+                if self.text != "[":
+                    raise self.unexpected(f"[ after the keyword {keyword} (quote it if it is a node)")
+                given = self.attributes(keyword)
+                self.settings |= given if keyword == "graph" else {}
+                for values in defaults, scope.defaults:
+                    values[keyword] = values.get(keyword, {}) | given
+            elif not self.accept(";"):
+                self.statement(scope, defaults, depth)
 
-    def statement(self, scope: _Scope) -> None:
-        tokens = self.tokens
-        keyword = self.keyword()
-        if keyword and keyword != "subgraph":
-            tokens.take()
-            if tokens.text != "[":
-                raise tokens.unexpected(f"[ after the keyword {keyword} (quote it if it is a node)")
-            scope.defaults[keyword] = {**scope.defaults.get(keyword, {}), **self.attributes()}
+    def statement(self, scope: _Scope, defaults: dict[str, Attributes], depth: int) -> None:
+        line, is_group = self.line(), self.text == "{" or self.keyword()
+        tails = self.ends(scope, defaults, depth)
+        if len(tails) == 1 and not is_group and self.accept("="):
+            self.settings[next(iter(tails)).lower()] = self.name()
+            if self.kind == "arrow":
+                raise self.unexpected("a new statement")
             return
-        line = tokens.line
-        is_subgraph = keyword or tokens.text == "{"
-        tails = self.ends(scope, first=True)
         steps = []
-        while tokens.kind == "arrow":
-            arrow_line, arrow = tokens.line, tokens.take()
-            heads = self.ends(scope)
-            steps.append((tails, arrow, heads, arrow_line))
-            tails = heads
-        attributes: Attributes = self.attributes()
-        if steps:
-            attributes = {**scope.defaults["edge"], **attributes} if attributes else scope.defaults["edge"]
-        elif attributes and not (is_subgraph and self.dialect.is_dot):
-            for name in tails:
-                node = self.nodes[name]
-                place = line if is_hidden(attributes) else node.line
-                self.nodes[name] = Node(name, {**node.attributes, **attributes}, place)
-        for tails, arrow, heads, line in steps:
-            check_limit(len(self.edges) + len(tails) * len(heads), MAX_EDGES, "edges")
-            self.edges += [(Link(tail, arrow, head, line), attributes) for tail in tails for head in heads]
+        while self.kind == "arrow":
+            arrow_line, mark = self.line(), arrow_mark(self.take())
+            steps.append((tails, mark, tails := self.ends(scope, defaults, depth), arrow_line))
+        given = self.attributes("edge" if steps else "node") if self.text == "[" else {}
+        if given and not steps:
+            # Graphviz ignores what follows a subgraph, but a mark there must not be lost.
+            given = {key: value for key, value in given.items() if meaning(key) or not is_group}
+            self.nodes.update((name, (name, self.nodes[name][1] | given, line)) for name in tails)
+        attributes = defaults["edge"] | given if given else defaults["edge"]
+        for tails, mark, heads, line in steps:
+            self.work += len(tails) * len(heads)
+            check_limit(len(self.links) + len(tails) * len(heads), MAX_EDGES, "edges")
+            links = [(tail, mark, head, attributes, line) for tail in tails for head in heads]
+            if self.dialect.is_dot and (self.strict or "key" in given):
+                links = [new for link in links if (new := self.unless_repeated(link, given))]
+            self.links += links
 
-    def ends(self, scope: _Scope, first: bool = False) -> list[str]:
-        """The nodes at one end of an arrow: a subgraph's, or a list of them. None for `key = value`."""
-        tokens = self.tokens
-        if tokens.text == "{" or self.keyword() == "subgraph":
-            return self.subgraph(scope)
-        names: list[str] = []
-        while not names or tokens.accept(","):
+    def unless_repeated(self, link: Link, given: Attributes) -> Link | None:
+        """In a strict graph, or under the same key, an edge that comes again only gains attributes."""
+        tail, mark, head, attributes, line = link
+        ends = frozenset((tail, head)) if self.graph_type == "graph" and mark == "--" else (tail, head)
+        own = attributes | {"key": given.get("key", "")}
+        known = self.merged.setdefault((ends, mark, self.strict or own["key"]), own)
+        if given.get("key", known["key"]) != known["key"]:
+            raise LineError(line, f"{tail} {mark} {head} comes again under another key; remove `strict`")
+        known |= given
+        return (tail, mark, head, own, line) if known is own else None
+
+    def ends(self, scope: _Scope, defaults: dict[str, Attributes], depth: int) -> dict[str, None]:
+        """The nodes at one end of an arrow: a subgraph's, or a list of them."""
+        if self.text == "{" or self.keyword() == "subgraph":
+            inner = _Scope({}, {}, {})
+            if self.text != "{" and self.take() and self.kind in _NAMES:
+                # A subgraph that its parent names again goes on where it left off.
+                inner = scope.subgraphs.setdefault(self.name(), inner)
+            self.block(inner, defaults, depth + 1)
+            self.work += len(inner.members)
+            scope.members.update(inner.members)
+            return inner.members
+        names: dict[str, None] = {}
+        while not names or self.accept(","):
             if self.keyword():
-                raise tokens.unexpected("a node (quote a keyword to use it as one)")
-            line, name = tokens.line, self.name()
-            if first and not names and tokens.accept("="):
+                raise self.unexpected("a node (quote a keyword to use it as one)")
+            start, name = self.match, self.name()
+            names[name] = None
+            while self.dialect.is_dot and self.accept(":"):  # Ports only say where an edge is drawn.
                 self.name()
-                if tokens.kind == "arrow":
-                    raise tokens.unexpected("a new statement")
-                break
-            if self.dialect.is_dot:
-                # Ports only say where an edge is drawn.
-                while tokens.accept(":"):
-                    self.name()
-            if name not in self.nodes:
-                check_limit(len(self.nodes) + 1, MAX_NODES, "nodes")
-                self.nodes[name] = Node(name, scope.defaults["node"], line)
-            scope.members[name] = None
-            names.append(name)
+            if self.text != "=":
+                if name not in self.nodes:
+                    check_limit(len(self.nodes) + 1, MAX_NODES, "nodes")
+                    self.nodes[name] = name, defaults["node"], self.line(start)
+                scope.members[name] = None
+        if len(names) > 1 and not self.dialect.is_dot and (self.kind == "arrow" or not depth):
+            raise LineError(self.line(), "dagitty has no commas; part statements by ; and group by {a b}")
         return names
 
-    def subgraph(self, outer: _Scope) -> list[str]:
-        scope = _Scope({}, dict(outer.defaults), outer.depth + 1)
-        if self.tokens.text != "{":
-            self.tokens.take()
-            if self.tokens.kind in _NAMES:
-                # A subgraph that is named again goes on where it left off.
-                scope = self.subgraphs.setdefault(self.name(), scope)._replace(depth=scope.depth)
-        self.block(scope)
-        self.visits += len(scope.members)
-        check_limit(self.visits, MAX_ITEMS, "nodes in all subgraphs")
-        outer.members.update(scope.members)
-        return list(scope.members)
-
-    def attributes(self) -> dict[str, str]:
-        tokens = self.tokens
+    def attributes(self, owner: str) -> Attributes:
         attributes = {}
-        while tokens.accept("["):
-            while not tokens.accept("]"):
-                key = self.name().lower()
-                value = self.name() if tokens.accept("=") else "true"
-                if key in _KEPT_KEYS:
-                    attributes[key] = value
-                if tokens.text in (",", ";"):
-                    tokens.take()
+        while self.accept("["):
+            while not self.accept("]"):
+                written = self.name()
+                key, value = written.lower(), self.name() if self.accept("=") else None
+                key = _SHORT.get(key, key) if owner == "node" else key
+                fault = ""
+                if value is None and not (meaning(key).strip("?") or key in _ROLES):
+                    fault = "is no known mark; the marks are latent, selected, exposure, outcome and adjusted"
+                elif self.dialect.is_dot and key in _CASED and not f"{written}{value}".islower():
+                    fault = f"= {value} means nothing to Graphviz; write it in lower case"
+                elif not self.dialect.is_dot and key == "latent" and value not in (None, "1", "true", "TRUE"):
+                    fault = f"= {value} is latent to dagitty, whatever the value; remove one or the other"
+                if fault:
+                    raise LineError(self.line(), f"{written} {fault}")
+                attributes[key] = "true" if value is None else value
+                if self.text in (",", ";"):
+                    self.take()
         return attributes
 
     def name(self) -> str:
-        tokens = self.tokens
-        if tokens.kind == "word":
-            return tokens.take()
-        if tokens.kind == "html":
-            return self.html()
-        if tokens.kind != "string":
-            raise tokens.unexpected("a name" if tokens.text else "}")
-        parts = [tokens.take()[1:-1]]
-        while tokens.accept("+"):
-            if tokens.kind != "string":
-                raise tokens.unexpected("a quoted string after +")
-            parts.append(tokens.take()[1:-1])
+        if self.kind == "word":
+            return self.take()
+        if self.kind == "html":
+            return html_text(self.take()[1:-1])
+        parts: list[str] = []
+        while not parts or self.accept("+"):
+            if self.kind != "string":
+                raise self.unexpected("a quoted string after +" if parts else "a name" if self.text else "}")
+            parts.append(self.take()[1:-1])
         return self.dialect.unquote("".join(parts))
 
-    def html(self) -> str:
-        depth = 0
-        for bracket in re.compile("[<>]").finditer(self.text, self.tokens.offset):
-            depth += 1 if bracket[0] == "<" else -1
-            if not depth:
-                self.tokens.extend(bracket.end())
-                return html_text(self.tokens.take()[1:-1])
-        raise LineError(self.tokens.line, "this < is never closed")
+    def keyword(self) -> str:
+        """The next token, if it is a keyword."""
+        word = self.text.lower() if self.dialect.is_dot else self.text
+        return word if word in self.dialect.keywords else ""
+
+    def take(self) -> str:
+        """Move on by one token, and return the one passed."""
+        passed, self.match = self.text, next(self.matches, self.match)
+        self.kind = self.match.lastgroup or ""
+        self.text = self.match[self.kind]
+        self.work += 1
+        if self.work > MAX_ITEMS:
+            check_limit(self.work, MAX_ITEMS, "tokens, edges and members of subgraphs")
+        return passed
+
+    def accept(self, text: str) -> bool:
+        return self.text == text and bool(self.take())
+
+    def line(self, match: re.Match[str] | None = None) -> int:
+        end = max((match or self.match).end(), self.counted)
+        self.lines, self.counted = self.lines + self.source.count("\n", self.counted, end), end
+        return self.lines
+
+    def unexpected(self, wanted: str) -> LineError:
+        if not self.text:
+            return LineError(self.source.rstrip().count("\n") + 1, f"expected {wanted}, but the text ends")
+        if self.text in ('"', "/*", "<"):
+            return LineError(self.line(), f"this {self.text} is never closed")
+        return LineError(self.line(), f"expected {wanted}, not {excerpt(self.text)}")

@@ -3,14 +3,14 @@
 import re
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.readers.limits import MAX_NODES, check_limit
-from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt
+from dagiso_cli.readers.limits import MAX_NODES
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, cut_short, excerpt, second_graph
 
 _SECTION = re.compile(
     r"(?im)^[ \t]*+(graph nodes|graph edges|graph (?:node |edge )?attributes|ambiguous triples"
     r"|(?:dotted )?underline triples)\b:?"
 )
-_EDGE = re.compile(r"(?:\d++[.)]\s++)?(\S.*?)\s([<o-]-[>o-])\s++(.*)")
+_EDGE = re.compile(r"(?:\d++[.)]\s++)?(\S.*?)\s([<o-]-[>o-]|\.\.\.)\s++(.*)")
 # After an edge may come the shares of a bootstrap, and words that say how it was found.
 _ANNOTATION = re.compile(r"\s(?:\[.*|(?:(?:dd|nl|pd|pl)(?:\s++|$)){1,4}$)")
 
@@ -19,50 +19,54 @@ def parse(text: str) -> MarkedGraph:
     sections: dict[str, tuple[str, int]] = {}
     before, *parts = _SECTION.split(text)
     line = before.count("\n") + 1
-    for title, body in zip(parts[::2], parts[1::2]):
-        if title.lower() in sections:
-            raise LineError(line, "a second graph starts here; give each its own file")
-        sections[title.lower()] = body, line
+    for title, body in zip(map(str.lower, parts[::2]), parts[1::2]):
+        if title in sections:
+            raise second_graph(line)
+        if title == "ambiguous triples" and (triple := re.search("<[^<>\n]*+>", body)):
+            raise LineError(line, f"{triple[0]} may or may not be a v-structure; decide, and delete the list")
+        sections[title] = body, line
         line += body.count("\n")
     for title in "graph nodes", "graph edges":
         if title not in sections:
             raise InputError(f"no line `{title.title()}:`; is the file cut short?")
-    graph = _nodes(*sections.pop("graph nodes"))
-    _add_edges(graph, *sections.pop("graph edges"))
-    for title, (body, line) in sections.items():
-        if title == "ambiguous triples" and (triple := re.search("<[^<>\n]*+>", body)):
-            raise LineError(line, f"{triple[0]} may or may not be a v-structure; decide, and delete the list")
+    graph = MarkedGraph()
+    graph.ordered = True
+    _add_edges(graph, _add_nodes(graph, *sections["graph nodes"]), *sections["graph edges"])
     return graph
 
 
-def _nodes(body: str, line: int) -> MarkedGraph:
-    line += body.count("\n", 0, len(body) - len(body.lstrip()))
+def _add_nodes(graph: MarkedGraph, body: str, line: int) -> dict[str, str]:
+    """Returns the name for each way to write one: (L) is latent, and [S] selected."""
     # Tetrad has parted the names by semicolons, commas and spaces in turn.
     separator = "[;\n]" if ";" in body else "[,\n]" if "," in body else r"\s"
-    graph = MarkedGraph()
-    graph.nodes = []
-    names = re.split(separator, body.strip(), maxsplit=MAX_NODES)
-    check_limit(len(names), MAX_NODES, "nodes")
-    for name in filter(None, map(str.strip, names)):
-        if name[0] == "(" and name[-1] == ")":
-            name = name[1:-1]
-            graph.hidden[name] = line
+    names = {}
+    for written in filter(None, map(str.strip, re.split(separator, body.strip(), maxsplit=MAX_NODES))):
+        marked = {"()": graph.hidden, "[]": graph.selected}.get(written[0] + written[-1])
+        name = written if marked is None else written[1:-1].strip()
+        if marked is not None:
+            marked[name] = line
+        names[written] = names[name] = name
         graph.nodes.append(name)
-    return graph
+    return names
 
 
-def _add_edges(graph: MarkedGraph, body: str, first_line: int) -> None:
-    names = {f"({name})": name for name in graph.hidden} | {name: name for name in graph.nodes or ()}
-    for line, row in enumerate(map(str.strip, body.split("\n")), first_line):
+def _add_edges(graph: MarkedGraph, names: dict[str, str], body: str, first_line: int) -> None:
+    rows = body.split("\n")
+    for line, row in enumerate(map(str.strip, rows), first_line):
         if not row or row[0] == "#":
             continue
-        match = _EDGE.fullmatch(row)
-        if not match:
+        if not (match := _EDGE.fullmatch(row)):
             raise LineError(line, f"expected an edge such as `1. a --> b`, not {excerpt(row)}")
-        left, arrow, right = match[1].strip(), match[2], match[3]
-        if right not in names:
-            right = _ANNOTATION.split(right, maxsplit=1)[0].strip()
+        left, arrow, rest = match[1].strip(), match[2], match[3]
+        right = rest if rest in names else _ANNOTATION.split(rest, maxsplit=1)[0].strip()
+        if line == first_line + len(rows) - 1 and (
+            rest.count("[") > rest.count("]") or any(name.startswith(rest) and name != rest for name in names)
+        ):
+            raise cut_short(line, row)
         for name in left, right:
             if name not in names:
                 raise LineError(line, f"node {name} is in an edge but not among the nodes")
-        graph.add_edge(names[left], arrow_mark(arrow), names[right], line)
+        if arrow != "...":  # A bootstrap's row for a pair that it leaves without an edge
+            graph.add_edge(names[left], arrow_mark(arrow), names[right], line)
+    if rows == [""]:
+        raise cut_short(first_line, "Graph Edges:")

@@ -1,55 +1,32 @@
 """XML as a tree of elements that know their line. Entities are refused, never expanded."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.readers.limits import MAX_DEPTH, check_limit
-from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.marked import LineError, second_graph
 
 
-class Element(NamedTuple):
-    tag: str
-    """In lower case, without its prefix."""
-    attributes: dict[str, str]
-    children: list["Element"]
-    pieces: list[str]
-    line: int
-
-    @property
-    def text(self) -> str:
-        return "".join(self.pieces)
-
-    def all(self, tag: str) -> list["Element"]:
-        """The children with this tag."""
-        return [child for child in self.children if child.tag == tag]
-
-    def descendants(self) -> Iterator["Element"]:
-        stack = self.children[::-1]
-        while stack:
-            element = stack.pop()
-            yield element
-            stack += element.children[::-1]
+def line_of(element: Element) -> int:
+    return int(element.attrib[" line"])
 
 
-def parse_xml(text: str, root_tag: str) -> Element:
-    """The root element, which must have this tag."""
-    parser = expat.ParserCreate()
+def parse_xml(text: str, root_tag: str, graph_tag: str) -> tuple[Element, Element]:
+    """The root, and the one graph in it. Tags are in lower case, without their prefixes."""
+    parser, builder, body, open_tags = expat.ParserCreate(), TreeBuilder(), text.lstrip(), []
     parser.buffer_text = True
     # Defaults from a DTD are copied to every element, which multiplies the file's size like an entity.
     parser.specified_attributes = True
-    stack = [Element("", {}, [], [], 0)]
-    body = text.lstrip()
     skipped = text.count("\n", 0, len(text) - len(body))
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        check_limit(len(stack), MAX_DEPTH, "levels of nesting")
-        element = Element(
-            tag.rpartition(":")[2].lower(), attributes, [], [], parser.CurrentLineNumber + skipped
-        )
-        stack[-1].children.append(element)
-        stack.append(element)
+        open_tags.append(tag := tag.rpartition(":")[2].lower())
+        check_limit(len(open_tags), MAX_DEPTH, "levels of nesting")
+        attributes[" line"] = str(parser.CurrentLineNumber + skipped)
+        builder.start(tag, attributes)
 
     def refuse_entity(name: str, *_: object) -> NoReturn:
         line = parser.CurrentLineNumber + skipped
@@ -60,16 +37,17 @@ def parse_xml(text: str, root_tag: str) -> Element:
         if system_id and (entity := re.search(r"&(?!(?:amp|lt|gt|quot|apos);)([\w.:-]++);", body)):
             refuse_entity(entity[1])
 
-    parser.StartDoctypeDeclHandler = check_doctype
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: stack.pop()
-    parser.CharacterDataHandler = lambda piece: stack[-1].pieces.append(piece)
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler = check_doctype, start
+    parser.EndElementHandler = lambda _: builder.end(open_tags.pop())
+    parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
         parser.Parse(body, True)
     except expat.ExpatError as error:
         raise LineError(error.lineno + skipped, f"malformed XML: {expat.ErrorString(error.code)}") from None
-    root = stack[0].children[0]
+    root = builder.close()
     if root.tag != root_tag:
-        raise LineError(root.line, f"the root element is <{root.tag}>; expected <graphml> or <BIF>")
-    return root
+        raise LineError(line_of(root), f"the root element is <{root.tag}>; expected <graphml> or <BIF>")
+    if len(graphs := root.findall(graph_tag)) != 1:
+        raise second_graph(line_of(graphs[1])) if graphs else InputError(f"no <{graph_tag}> in this file")
+    return root, graphs[0]

@@ -1,6 +1,5 @@
-"""Delimited text as rows of cells."""
+"""A graph's table as rows, with the separator that splits it most evenly."""
 
-import csv
 import io
 import re
 import unicodedata
@@ -11,23 +10,9 @@ from typing import NamedTuple
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
 from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.table import SEPARATORS, Row, split_rows
 
-# In order of preference: with decimal commas, a comma splits rows as evenly as the true separator does.
-_SEPARATORS = "\t;,|"
-_SAMPLE_ROWS = 200
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    """Without spaces around them, and without the empty ones at the end."""
-    width: int
-    """The number of cells written, empty or not."""
-
-    @property
-    def is_title(self) -> bool:
-        """Whether it could be a title or a footnote."""
-        return self.cells[0].startswith("#") or len(self.cells) - self.cells.count("") == 1
+MOST_TITLES = 10
 
 
 class Table(NamedTuple):
@@ -43,34 +28,20 @@ def split_table(text: str) -> Table:
     # networkx ends each edge with a Python dict, whose commas part nothing.
     if "}" in text:
         text = re.sub(r"(?m)^([^{\n]*+)(?<=[ ,;\t])(\{(?:'[^\"\n]*)?\})$", r'\1"\2"', text)
-    if hint := re.match(r'(?i)"?sep=(.)"?(?=\n)', text):
-        separator, text = hint[1], text[hint.end() :]
-        if separator not in _SEPARATORS:
-            raise LineError(1, "the separator must be a comma, a semicolon, a tab or a bar")
-    else:
-        separator = _separator(text)
+    hint = re.match(rf'(?i)"?sep=([{SEPARATORS}])"?(?=\n)', text)
+    separator, text = (hint[1], text[hint.end() :]) if hint else (_separator(text), text)
     check_limit(text.count(separator), MAX_ITEMS, "cells")
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    hashes = (
-        {n for n, row in enumerate(text.split("\n"), 1) if row.lstrip()[:1] == "#"} if "#" in text else set()
-    )
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            if reader.line_num > line and "\n" in "".join(cells):
-                raise LineError(line, "a quote is not closed on its line; close it, or join the lines")
-            width, cells = len(cells), list(map(str.strip, cells))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not (line in hashes and (separator == " " or width == 1)):
-                rows.append(Row(line, cells, width))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise LineError(line, f"malformed table: {error}") from None
-    if text.count('"') % 2 and rows and re.search(rf'(?:^|[{separator}\n])"[^"]*+\Z', text):
-        raise LineError(rows[-1].line, "a quote is never closed; is the file cut short?")
+    lines = text.split("\n") if "#" in text else ()
+    hashes = {number for number, line in enumerate(lines, 1) if line.lstrip()[:1] == "#"}
+    rows = [
+        row
+        for row in split_rows(io.StringIO(text), separator)
+        if row.cells and not (row.line in hashes and (separator == " " or row.width == 1))
+    ]
     if not rows:
         raise InputError("no rows; expected a graph")
+    if text.count('"') % 2 and re.search(rf'(?:^|[{separator}\n])"[^"]*+\Z', text):
+        raise LineError(rows[-1].line, "a quote is never closed; is the file cut short?")
     return Table(rows, separator, text, hashes)
 
 
@@ -98,12 +69,12 @@ def loosely(name: str) -> str:
 
 def _separator(text: str) -> str:
     """The one that cuts most lines into equally many cells; a space only if no other cuts half of them."""
-    sample = islice(re.finditer(r"(?m)^(?! *+#).*\S.*", text[:1_000_000]), _SAMPLE_ROWS)
+    sample = islice(re.finditer(r"(?m)^(?! *+#).*\S.*", text[:1_000_000]), 200)
     lines = [re.sub(r'"[^"]*+"', "", line[0]) for line in sample]
 
     def evenness(separator: str) -> tuple[int, int]:
         counts = Counter(line.count(separator) for line in lines if separator in line)
         return counts.total(), max(counts.values(), default=0)
 
-    best = max(_SEPARATORS, key=evenness)
+    best = max(SEPARATORS, key=evenness)
     return best if 2 * evenness(best)[0] >= len(lines) or evenness(" ") <= evenness(best) else " "

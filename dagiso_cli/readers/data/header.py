@@ -1,35 +1,24 @@
-"""A data file as rows of cells. The graph's names show where the header is and what separates it."""
+"""The header of a data file. The graph's names show where it is and what separates it."""
 
 import codecs
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from mmap import mmap
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.columns import caseless_keys, match_columns
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from dagiso_cli.readers.marked import LineError
+from dagiso_cli.readers.table import SEPARATORS, Row, split_rows
 
 Content: TypeAlias = bytes | mmap
 
-_DELIMITERS = ",;\t| "  # A space stands for any run of blanks.
+_DELIMITERS = SEPARATORS + " "
 _HEADER_LINES = 200
+_ADD_HEADER = "put a line with the names of the columns at the top"
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _NUMERIC = re.compile(r"[-+−$€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+\s*)?([%$€£¥]\s*)?")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(map(str.strip, self.cells))
 
 
 class Layout(NamedTuple):
@@ -39,8 +28,7 @@ class Layout(NamedTuple):
     positions: list[int]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A file whose header has been found."""
 
     content: Content
@@ -63,33 +51,15 @@ class Table:
 
     def rows_of(self, block: memoryview, first_line: int) -> Iterator[Row]:
         """The rows in a run of whole lines."""
-        reader = _reader(_lines(block), self.delimiter)
-        line = first_line
-        try:
-            for cells in reader:
-                if first_line + reader.line_num > line + 1:
-                    cells = self._unfolded(line, cells)
-                if len(cells) > 1 or (cells and cells[0].strip()):
-                    yield Row(line, cells)
-                line = first_line + reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"line {line}: a cell is too long; close its quotation mark, or shorten it"
-            ) from None
+
+        def may_wrap(text: str) -> bool:
+            return not _holds_data(_split(text.replace('"', ""), self.delimiter), self.used)
+
+        return split_rows(_lines(block), self.delimiter, first_line, may_wrap)
 
     def first_rows(self, count: int) -> list[Row]:
         """Up to `count` rows that are not empty."""
-        return list(islice((row for row in self.rows() if not row.is_empty), count))
-
-    def _unfolded(self, line: int, cells: list[str]) -> list[str]:
-        """A row that spans lines. A stray quotation mark must not swallow the rows below it."""
-        for cell in cells:
-            for part in cell.splitlines()[1:]:
-                if _holds_data(_split(part.replace('"', ""), self.delimiter), self.used):
-                    raise InputError(
-                        f"line {line}: a quotation mark runs on into the next rows; close or remove it"
-                    )
-        return [" ".join(cell.split()) for cell in cells]
+        return list(islice((row for row in self.rows() if row.cells), count))
 
 
 def find_table(content: Content, nodes: Sequence[str]) -> Table:
@@ -105,24 +75,21 @@ def find_table(content: Content, nodes: Sequence[str]) -> Table:
             header = above  # The row may hold the nodes' numbers by chance.
             break
         # A title may mention every node too, so a later line wins a tie between complete ones.
-        reading = max((_as_header(lines, d, wanted) for d in _DELIMITERS), key=lambda h: h.matches)
+        reading = max((_as_header(lines, d, wanted) for d in _DELIMITERS), key=_merit)
         if header is None or reading.matches > header.matches or reading.matches == len(wanted):
             header = reading
     if header is None or not any(map(str.strip, lines)):
         raise InputError("the file is empty")
-    if not header.matches:
-        header = _likely_header(lines)
+    header = header if header.matches else _likely_header(lines)
     try:
         used = match_columns(nodes, header.labels)
     except InputError as error:
-        raise InputError(f"line {header.line}: {error}") from None
+        raise LineError(header.line, str(error)) from None
     for number, line in enumerate(lines[: header.line - 1], 1):
         cells = _split(line, header.delimiter)
         if len(cells) >= len(header.labels) > 1 and _holds_data(cells, used):
-            raise InputError(
-                f"line {number} holds data, but the nodes are first named on line {header.line}; "
-                "put a line with the names of the columns at the top"
-            )
+            fault = f"line {number} holds data, but the nodes are first named on line {header.line}"
+            raise InputError(f"{fault}; {_ADD_HEADER}")
     return Table(content, header.delimiter, lines[: header.line], header.labels, used)
 
 
@@ -158,18 +125,18 @@ def _header_above_numbers(lines: list[str], wanted: set[str]) -> _Header | None:
 def _likely_header(lines: list[str]) -> _Header:
     """The line to complain about if none names a node: the first that is about as wide as any."""
     readings = [
-        max((_as_header(lines[:end], d, set()) for d in _DELIMITERS), key=_breadth)
+        max((_as_header(lines[:end], d, set()) for d in _DELIMITERS), key=_merit)
         for end in range(1, min(len(lines), 10) + 1)
     ]
-    widest = len(max(readings, key=_breadth).labels)
+    widest = len(max(readings, key=_merit).labels)
     header = next((h for h in readings if len(h.labels) >= widest - 1 and any(h.labels)), readings[0])
     if all(map(is_numeric, header.labels)):
-        raise InputError("no line names the nodes; put a line with the names of the columns at the top")
+        raise InputError(f"no line names the nodes; {_ADD_HEADER}")
     return header
 
 
-def _breadth(header: _Header) -> tuple[bool, int]:
-    return header.delimiter != " " and len(header.labels) > 1, len(header.labels)
+def _merit(header: _Header) -> tuple[int, bool, int]:
+    return header.matches, header.delimiter != " " and len(header.labels) > 1, len(header.labels)
 
 
 def _holds_data(cells: list[str], used: Sequence[int]) -> bool:
@@ -183,14 +150,8 @@ def _lines(content: Content | memoryview) -> Iterator[str]:
         raise InputError("not UTF-8 text; save the table as CSV in UTF-8") from None
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
 def _split(line: str, delimiter: str) -> list[str]:
     try:
-        return next(_reader([line], delimiter)) or [""]
-    except csv.Error:
+        return next((row.padded(row.width) for row in split_rows([line], delimiter)), [""])
+    except LineError:
         return [""]
