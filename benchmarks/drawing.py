@@ -22,8 +22,8 @@ def crossings(svg: bytes) -> int:
     segments = []
     for edge, data in enumerate(re.findall(r'<path (?:fill="none" [^>]*)?d="(M[^"Z]*)"', svg.decode())):
         line: list[complex] = []
-        for command, text in re.findall(r"([MLQC])([^MLQC]+)", data):
-            degree = {"Q": 2, "C": 3}.get(command, 1)
+        for command, text in re.findall(r"([MLC])([^MLC]+)", data):
+            degree = 3 if command == "C" else 1
             points = np.array(re.findall(r"-?[\d.]+", text), dtype=float).view(complex)
             for controls in points.reshape(-1, degree):
                 if degree == 1:

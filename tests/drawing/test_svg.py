@@ -1,135 +1,27 @@
-"""The geometry is read back from the SVG itself, with none of the code that made it."""
+"""Drawings of graphs and sheets, judged by what a reader sees."""
 
 import json
 import random
-import re
-from itertools import combinations, pairwise
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations, pairwise, permutations
 from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
 import pytest
+from drawing.eye import SVG, Drawing, faithful, points
 from zoo import EXAMPLE_2, all_dags, chain, disguised, random_dag, random_polytree
 
-from dagiso_cli.errors import InputError
+from dagiso_cli import lazy
+from dagiso_cli.errors import EngineError, InputError
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.model_class import ModelClass
-from dagiso_cli.reports.drawing import limits
+from dagiso_cli.reports.drawing import layered, limits
 from dagiso_cli.reports.drawing.svg import svg_graph, svg_sheet
-from dagiso_cli.reports.text import printable
-
-SVG = "{http://www.w3.org/2000/svg}"
-
-
-def numbers(text):
-    return [float(number) for number in re.findall(r"-?[\d.]+", text)]
-
-
-def points(text):
-    return np.array(numbers(text)).view(complex)
-
-
-class Drawing:
-    """What a reader sees: outlines, the name in each, lines, and arrowheads."""
-
-    def __init__(self, graph):
-        root = ElementTree.fromstring(svg_graph(graph))
-        self.view = numbers(root.get("viewBox"))
-        picture = root.find(SVG + "g")
-        shapes = list(picture.find(SVG + "g"))
-        outlines = [shape for shape in shapes if shape.tag != SVG + "path"]
-        self.centres, self.halves, self.radii = map(np.array, zip(*map(self._outline, outlines)))
-        names = {
-            self.node_at(complex(float(text.get("x")), float(text.get("y")))): "".join(text.itertext())
-            for text in picture.iter(SVG + "text")
-        }
-        self.names = [names[v] for v in range(len(outlines))]
-        self.hidden = {names[v] for v, shape in enumerate(outlines) if shape.get("stroke-dasharray")}
-        self.lines = [self._polyline(shape.get("d")) for shape in shapes if shape.tag == SVG + "path"]
-        heads = "".join(path.get("d") for path in picture.findall(SVG + "path"))
-        # A line stops in the notch of its arrowhead, and the tip continues it.
-        tips = {head[2]: head[0] for head in map(points, heads.split("Z")[:-1])}
-        self.ends = [[self.node_at(tips.get(end, end)) for end in line[[0, -1]]] for line in self.lines]
-        self.edges = sorted(
-            (names[u], "<" * (line[0] in tips) + "-" + ">" * (line[-1] in tips), names[v])
-            for (u, v), line in zip(self.ends, self.lines)
-        )
-
-    @staticmethod
-    def _outline(shape):
-        if shape.tag == SVG + "circle":
-            x, y, r = (float(shape.get(key)) for key in ("cx", "cy", "r"))
-            return complex(x, y), complex(r, r), r
-        x, y, width, height, r = (float(shape.get(key)) for key in ("x", "y", "width", "height", "rx"))
-        return complex(x + width / 2, y + height / 2), complex(width, height) / 2, r
-
-    @staticmethod
-    def _polyline(data):
-        line = []
-        for command, text in re.findall(r"([MLQ])([^MLQ]+)", data):
-            if command == "Q":
-                t, (control, end) = np.linspace(0, 1, 7)[1:], points(text)
-                line += list((1 - t) ** 2 * line[-1] + 2 * t * (1 - t) * control + t**2 * end)
-            else:
-                line += list(points(text))
-        return np.array(line)
-
-    def distances(self, point):
-        """To each outline; negative inside it."""
-        offset = point - self.centres
-        dx = np.maximum(abs(offset.real) - self.halves.real + self.radii, 0)
-        dy = np.maximum(abs(offset.imag) - self.halves.imag + self.radii, 0)
-        return np.hypot(dx, dy) - self.radii
-
-    def node_at(self, point):
-        (v,) = np.flatnonzero(self.distances(point) < 3)
-        return v
-
-    def crossings(self):
-        a, b, edge = map(
-            np.array, zip(*((p, q, i) for i, line in enumerate(self.lines) for p, q in pairwise(line)))
-        )
-        before, after = (((b - a).conj()[:, None] * (end - a[:, None])).imag for end in (a, b))
-        straddles = before * after < -1e-6
-        return int((straddles & straddles.T & (edge[:, None] < edge)).sum())
-
-    def check_room(self):
-        """No two nodes touch, no line nears a node that is not its end, and nothing is off the page."""
-        apart, reach = self.centres[:, None] - self.centres, self.halves[:, None] + self.halves
-        core = self.radii[:, None] + self.radii
-        dx, dy = abs(apart.real) - reach.real + core, abs(apart.imag) - reach.imag + core
-        gaps = np.hypot(np.maximum(dx, 0), np.maximum(dy, 0)) - core
-        assert (gaps < 5).sum() == len(self.centres)
-        for ends, line in zip(self.ends, self.lines):
-            samples = np.concatenate([np.linspace(p, q, 2 + int(abs(p - q) / 4)) for p, q in pairwise(line)])
-            distances = self.distances(samples[:, None]).min(axis=0)
-            assert distances.min() > -0.5
-            assert set(np.flatnonzero(distances < 2)) <= set(ends)
-        left, top, width, height = self.view
-        everything = np.concatenate([*self.lines, self.centres - self.halves, self.centres + self.halves])
-        assert left < everything.real.min() < everything.real.max() < left + width
-        assert top < everything.imag.min() < everything.imag.max() < top + height
-
-
-def faithful(graph):
-    """The drawing of `graph`, checked to be tidy and to show exactly that graph."""
-    drawing = Drawing(graph)
-    drawing.check_room()
-    if isinstance(graph, Dag):
-        graph = LatentDag(graph)
-    if isinstance(graph, LatentDag):
-        nodes = graph.dag.nodes
-        edges = [(a, "->", b) for a, b in graph.dag.edges] + [(a, "<->", b) for a, b in graph.bidirected]
-        assert drawing.hidden == set(graph.hidden)
-    else:
-        nodes = graph.nodes
-        edges = [(nodes[u], "->", nodes[v]) for u, v in graph.arcs]
-        edges += [(nodes[u], "-", nodes[v]) for u, v in graph.undirected_arcs]
-    assert drawing.names == list(map(printable, nodes))
-    assert drawing.edges == sorted((printable(a), mark, printable(b)) for a, mark, b in edges)
-    return drawing
 
 
 def named(rng, dag):
@@ -196,12 +88,84 @@ def test_random_graphs_with_hidden_nodes_and_bidirected_edges(seed):
     dag = named(rng, dag) if seed % 3 else dag
     faithful(cpdag(dag))
     bidirected = rng.sample(list(combinations(dag.nodes, 2)), rng.randrange(n))
-    faithful(LatentDag(dag, tuple(rng.sample(dag.nodes, 2)), tuple(bidirected)))
+    faithful(dag.replace(hidden=rng.sample(dag.nodes, 2), bidirected=bidirected))
 
 
-def test_a_bidirected_edge_stands_clear_of_an_arrow_on_the_same_nodes():
-    first, second = faithful(LatentDag(Dag([("x", "y")]), (), (("x", "y"),))).lines
-    assert abs(first[:, None].real - second.real).max() > 15
+def any_graph(rng, n):
+    """With cycles, every mark, and up to four edges on a pair."""
+    names = [f"{'node' * rng.randrange(3)}{v}" for v in range(n)] if rng.random() < 0.5 else range(n)
+    pairs = list(permutations(names, 2))
+    edges, bidirected, undirected = (rng.sample(pairs, rng.randrange(most)) for most in (2 * n - 1, n, n))
+    hidden, selected = rng.sample(names, 1), rng.sample(names, 1)
+    return Graph(edges, names, bidirected=bidirected, undirected=undirected, hidden=hidden, selected=selected)
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.sweep) for s in range(1, 30))])
+def test_any_graph_is_drawn_and_graphviz_prints_nothing(seed, capfd):
+    rng = random.Random(seed)
+    for _ in range(80):
+        faithful(any_graph(rng, rng.choice([2, 3, 4, 5, 6, 8, 12, 20])))
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.sweep) for s in range(1, 10))])
+def test_the_method_for_tangles_draws_any_graph(seed, monkeypatch):
+    monkeypatch.setattr(layered, "_MOST_ROUTED", -1)
+    rng = random.Random(seed)
+    for n in range(3, 25):
+        faithful(any_graph(rng, n))
+
+
+def test_trees_with_every_kind_of_edge_have_no_crossing():
+    rng = random.Random(0)
+    for n in [*range(2, 40)] * 2:
+        tree = named(rng, random_polytree(rng, n))
+        kinds = {"edges": [], "bidirected": [], "undirected": []}
+        for edge in tree.edges:
+            rng.choice(list(kinds.values())).append(edge)
+        assert faithful(Graph(**kinds)).crossings() == 0
+
+
+def test_the_order_of_typing_does_not_change_a_drawing():
+    rng = random.Random(0)
+    for n in [*range(2, 15)] * 2:
+        graph = any_graph(rng, n)
+        one, other = svg_graph(graph), svg_graph(graph.in_order(rng.sample(graph.nodes, n)))
+        assert sorted(one.splitlines()) == sorted(other.splitlines())
+
+
+def test_a_literal_and_a_networkx_graph_are_drawn_as_the_graph():
+    edges = [("rain", "wet"), ("sprinkler", "wet")]
+    assert svg_graph("rain->wet<-sprinkler") == svg_graph(nx.DiGraph(edges)) == svg_graph(Graph(edges))
+
+
+def test_threads_draw_what_one_thread_draws():
+    rng = random.Random(0)
+    graphs = [any_graph(rng, 12) for _ in range(30)]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(svg_graph, graphs)) == list(map(svg_graph, graphs))
+
+
+def test_a_layered_drawing_needs_no_program_and_no_font(tmp_path):
+    literal = "smoking->tar->cancer, smoking<->cancer"
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    bare = {"PATH": "", "GVBINDIR": str(tmp_path), "FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    command = [sys.executable, "-m", "dagiso_cli", "show", literal, "--format", "svg"]
+    done = subprocess.run(command, env=bare, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == (svg_graph(literal) + "\n", "")
+
+
+def test_a_pygraphviz_that_does_not_load_is_one_line_with_the_remedy(monkeypatch):
+    monkeypatch.delattr(lazy, "pygraphviz")
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    with pytest.raises(EngineError, match=r"needs pygraphviz.*apt-get install libglib"):
+        svg_graph("rain->wet")
+
+
+@pytest.mark.parametrize("literal", ["x->y, x<->y", "x->y->x", "dose->pain, dose<->pain", "dose->pain->dose"])
+def test_two_edges_on_one_pair_stand_clear_of_each_other(literal):
+    first, second = (np.linspace(line[:-1], line[1:]).ravel() for line in Drawing(literal).lines)
+    assert abs(first[:, None] - second).min(axis=0).max() > 10
 
 
 def test_arrows_point_down_among_named_nodes():

@@ -7,12 +7,12 @@ from zoo import EXAMPLE_2, chain, random_dag, random_polytree
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.graph import Dag, LatentDag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.tikz import tikz_graph, tikz_sheet
 
 TIKZ = r"\usepackage{tikz}"
-FRONT_DOOR = LatentDag(Dag([("x", "m"), ("m", "y"), ("u", "m")]), ("u",), (("x", "y"),))
+FRONT_DOOR = Graph([("x", "m"), ("m", "y"), ("u", "m")], bidirected=[("x", "y")], hidden=["u"])
 
 
 def edges(source):

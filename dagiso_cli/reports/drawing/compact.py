@@ -5,14 +5,15 @@ The shape depends on the skeleton alone, so that the classes on one skeleton are
 
 import cmath
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, islice, permutations
 from math import copysign, inf, tau
 
+from dagiso_cli import lazy
 from dagiso_cli.graphs.bliss import bliss_order
 from dagiso_cli.graphs.graph import Arc
-from dagiso_cli.reports.drawing.diagram import Link, distances, neighbours
 from dagiso_cli.reports.drawing.geometry import cross, distance_to_segment, unit
+from dagiso_cli.reports.drawing.links import Link, distances, neighbours
 from dagiso_cli.reports.drawing.orientation import level, upright
 
 MAX_COMPACT_NODES = 7
@@ -27,9 +28,10 @@ _CROSSING_COST = 3
 
 
 def compact_points(n: int, links: Sequence[Link]) -> list[complex]:
-    order = bliss_order(n, [arc for u, v, _ in links for arc in ((u, v), (v, u))])
+    arcs = list({arc for u, v, _ in links for arc in ((u, v), (v, u))})
+    order = bliss_order(n, arcs)
     rank = [order.index(v) for v in range(n)]
-    edges = tuple(sorted((min(rank[u], rank[v]), max(rank[u], rank[v])) for u, v, _ in links))
+    edges = tuple(sorted((rank[u], rank[v]) for u, v in arcs if rank[u] < rank[v]))
     return upright([[points[r] for r in rank] for points in _placements(n, edges)], links)
 
 
@@ -53,12 +55,17 @@ def _shape(n: int, edges: Sequence[Arc]) -> list[complex]:
     polygons = [_barycentric(adjacent, rim) for rim in rims[:10]]
     tutte = [_barycentric(adjacent, cycle) for cycle in islice(_cycles(adjacent), 200)]
     # Nodes that are free to pass through edges can untangle a start.
-    rough = [_relaxed(adjacent, [], polygon, 30) for polygon in polygons]
-    candidates = []
-    for family in polygons, tutte, rough:
-        leading = sorted(family, key=lambda points: _cost(points, edges))[:2]
-        candidates += leading + [_relaxed(adjacent, edges, points, 300) for points in leading]
-    best = min(candidates, key=lambda points: _cost(points, edges))
+    springs = partial(lazy.igraph.GraphBase(n, edges).layout_kamada_kawai, maxiter=60)
+    rough = [[complex(*xy) for xy in springs(seed=[[p.real, p.imag] for p in start])] for start in polygons]
+    found: dict[float, list[complex]] = {}
+    for family, kept in (polygons, 1), (tutte, 2), (rough, 1):
+        # Equal costs are one shape, turned.
+        starts = {_cost(points, edges): points for points in family[::-1]}
+        for cost in sorted(starts)[:kept]:
+            if cost not in found:
+                found[cost], relaxed = starts[cost], _relaxed(adjacent, edges, starts[cost])
+                found.setdefault(_cost(relaxed, edges), relaxed)
+    best = found[min(found)]
     scale = _scale(best, edges)
     return level([point * scale for point in best], edges)
 
@@ -93,16 +100,13 @@ def _barycentric(adjacent: Sequence[Sequence[int]], rim: Sequence[int]) -> list[
     return points
 
 
-def _relaxed(
-    adjacent: Sequence[Sequence[int]], edges: Sequence[Arc], start: Sequence[complex], rounds: int
-) -> list[complex]:
+def _relaxed(adjacent: Sequence[Sequence[int]], edges: Sequence[Arc], points: list[complex]) -> list[complex]:
     """Stress majorization, in which distances approach those in the graph, with nodes kept off edges."""
-    points = list(start)
     springs = [[(w, d, 1 / d**2) for w, d in distances(adjacent, v).items() if d] for v in range(len(points))]
     # Only the neighbours of its ends are drawn towards an edge.
     near = [(v, a, b) for a, b in edges for v in sorted({*adjacent[a], *adjacent[b]} - {a, b})]
     moves = [0j] * len(points)
-    for _ in range(rounds):
+    for _ in range(300):
         # Momentum straightens a limp tail, which plain descent leaves visibly bent.
         moves = [0.7 * move for move in moves]
         for v, pulls in enumerate(springs):

@@ -1,7 +1,13 @@
 """Plane geometry. A point is a complex number in SVG pixels, so the imaginary axis points down."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+STUB = 9
+"""The straight piece between a curve and a node, which carries the arrowhead."""
+
+Curve: TypeAlias = tuple[complex, ...]
+"""A start, then three points for each cubic Bézier piece. Empty for a straight edge."""
 
 
 class Box(NamedTuple):
@@ -21,33 +27,17 @@ class Box(NamedTuple):
             return direction * self.radius / abs(direction)
         return direction / max(abs(direction.real) / self.half_width, abs(direction.imag) / self.half_height)
 
-    def meets(self, a: complex, b: complex, margin: float) -> bool:
-        """Whether the segment ab enters the rectangle widened by `margin`."""
-        width, height = self.half_width + margin, self.half_height + margin
-        middle, half = (a + b) / 2, (b - a) / 2
-        dx, dy = abs(half.real), abs(half.imag)
-        return (
-            abs(middle.real) < width + dx
-            and abs(middle.imag) < height + dy
-            and abs(_turn(0, half, middle)) <= width * dy + height * dx
-        )
 
+class Shape(NamedTuple):
+    """A centre for each node of a connected graph, and a curve for each edge."""
 
-class Bend(NamedTuple):
-    """A rounded corner: the quadratic Bézier curve with these control points."""
+    points: Sequence[complex]
+    curves: Sequence[Curve]
 
-    entry: complex
-    corner: complex
-    exit: complex
-
-    def at(self, t: float) -> complex:
-        return (1 - t) * (1 - t) * self.entry + 2 * t * (1 - t) * self.corner + t * t * self.exit
-
-    def polyline(self) -> list[complex]:
-        return [self.at(step / 8) for step in range(9)]
-
-    def moved(self, by: complex) -> "Bend":
-        return Bend(self.entry + by, self.corner + by, self.exit + by)
+    def frame(self, boxes: Sequence[Box]) -> tuple[complex, complex]:
+        """The `bounds` of all of it. A curve stays among its control points."""
+        corners = [p + sign * complex(*box[:2]) for p, box in zip(self.points, boxes) for sign in (1, -1)]
+        return bounds(corners + [point for curve in self.curves for point in curve])
 
 
 def _turn(a: complex, b: complex, c: complex) -> float:

@@ -1,20 +1,21 @@
 """From a graph to a picture: each component gets the method that suits it, and they are packed in rows."""
 
-from collections.abc import Callable, Iterator, Sequence
-from math import sqrt
+import cmath
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import copysign, sqrt
 from typing import NamedTuple
 
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.reports.drawing.compact import MAX_COMPACT_NODES, compact_points
-from dagiso_cli.reports.drawing.coordinates import placement
-from dagiso_cli.reports.drawing.diagram import Drawable, Kind, Link, connected_parts, diagram
-from dagiso_cli.reports.drawing.geometry import Bend, Box, bounds
-from dagiso_cli.reports.drawing.labels import label_lines, outlines
-from dagiso_cli.reports.drawing.layers import layering, ranks
+from dagiso_cli.reports.drawing.geometry import STUB, Box, Curve, Shape, unit
+from dagiso_cli.reports.drawing.labels import CIRCLE, label_lines, outlines
+from dagiso_cli.reports.drawing.layered import layered
 from dagiso_cli.reports.drawing.limits import MAX_DRAWN_EDGES, MAX_DRAWN_NODES, check_size
-from dagiso_cli.reports.drawing.ordering import ordered_rows
+from dagiso_cli.reports.drawing.links import Link, links_of
 from dagiso_cli.reports.drawing.packing import shelved
-from dagiso_cli.reports.drawing.routing import Router
-from dagiso_cli.reports.drawing.trees import MAX_RADIAL_NODES, radial_points, rooted_rows
+from dagiso_cli.reports.drawing.trees import MAX_RADIAL_NODES, radial_points
 from dagiso_cli.reports.text import printable
 
 _EDGE_LENGTH = 50
@@ -26,11 +27,14 @@ class Node(NamedTuple):
     centre: complex
     box: Box
     hidden: bool
+    selected: bool
 
 
 class Stroke(NamedTuple):
-    link: Link
-    bends: tuple[Bend, ...]
+    tail: int
+    head: int
+    mark: str
+    curve: Curve
 
 
 class Picture(NamedTuple):
@@ -41,57 +45,61 @@ class Picture(NamedTuple):
     size: complex
 
 
-class _Part(NamedTuple):
-    points: Sequence[complex]
-    routes: Sequence[tuple[Bend, ...]]
-
-
-def layout(graph: Drawable, shown: Callable[[str], str] = str) -> Picture:
-    """The picture of `graph`. `shown` gives the text that the reader will see for a line of a name."""
-    names, links, hidden = diagram(graph)
-    check_size(len(names), MAX_DRAWN_NODES, "nodes")
+def layout(given: Graph, shown: Callable[[str], str] = str) -> Picture:
+    """The picture of a graph. `shown` gives the text that the reader will see for a line of a name."""
+    check_size(len(given.nodes), MAX_DRAWN_NODES, "nodes")
+    graph = given.sorted()
+    links = links_of(graph)
     check_size(len(links), MAX_DRAWN_EDGES, "edges")
-    labels = [label_lines(printable(name)) for name in names]
+    labels = [label_lines(printable(name)) for name in graph.nodes]
     boxes = outlines([[shown(line) for line in lines] for lines in labels])
-    pieces = connected_parts(len(names), links)
-    parts = [_connected([boxes[v] for v in members], inner) for members, inner in pieces]
-    frames = [bounds(_extremes(part, [boxes[v] for v in piece[0]])) for part, piece in zip(parts, pieces)]
-    sizes = [size for _, size in frames]
-    area = sum((size.real + _COMPONENT_GAP) * (size.imag + _COMPONENT_GAP) for size in sizes)
-    corners, size = shelved(sizes, max(4 * _EDGE_LENGTH, sqrt(2 * area)), _COMPONENT_GAP)
-    nodes = {}
-    strokes = []
-    for (members, inner), part, (origin, _), corner in zip(pieces, parts, frames, corners):
+    parts = [sorted(part) for part, _ in components(range(len(boxes)), [link[:2] for link in links])]
+    parts.sort(key=len, reverse=True)
+    home = {v: (k, i) for k, part in enumerate(parts) for i, v in enumerate(part)}
+    inner: list[list[Link]] = [[] for _ in parts]
+    for u, v, mark in links:
+        inner[home[u][0]].append(Link(home[u][1], home[v][1], mark))
+    shapes = [_connected([boxes[v] for v in part], some) for part, some in zip(parts, inner)]
+    frames = [shape.frame([boxes[v] for v in part]) for part, shape in zip(parts, shapes)]
+    area = sum((size.real + _COMPONENT_GAP) * (size.imag + _COMPONENT_GAP) for _, size in frames)
+    corners, size = shelved(
+        [size for _, size in frames], max(4 * _EDGE_LENGTH, sqrt(2 * area)), _COMPONENT_GAP
+    )
+    nodes, strokes = {}, []
+    for part, some, shape, (origin, _), corner in zip(parts, inner, shapes, frames, corners):
         shift = corner - origin
-        for v, point in zip(members, part.points):
-            nodes[v] = Node(labels[v], point + shift, boxes[v], names[v] in hidden)
-        for (u, v, kind), bends in zip(inner, part.routes):
-            strokes.append(Stroke(Link(members[u], members[v], kind), tuple(b.moved(shift) for b in bends)))
-    return Picture([nodes[v] for v in range(len(names))], strokes, size)
+        for v, point in zip(part, shape.points):
+            name = graph.nodes[v]
+            nodes[name] = Node(
+                labels[v], point + shift, boxes[v], name in graph.hidden, name in graph.selected
+            )
+        at = [given.position[graph.nodes[v]] for v in part]
+        for (u, v, mark), curve in zip(some, shape.curves):
+            strokes.append(Stroke(at[u], at[v], mark, tuple(point + shift for point in curve)))
+    return Picture([nodes[name] for name in given.nodes], strokes, size)
 
 
-def _connected(boxes: Sequence[Box], links: Sequence[Link]) -> _Part:
-    n = len(boxes)
-    is_tree = len(links) == n - 1
-    if all(box.is_circle for box in boxes) and all(link.kind != Kind.BIDIRECTED for link in links):
-        method, most = (radial_points, MAX_RADIAL_NODES) if is_tree else (compact_points, MAX_COMPACT_NODES)
-        if n <= most:
-            return _Part([point * _EDGE_LENGTH for point in method(n, links)], [()] * len(links))
-    graph = layering(n, links, ranks(n, links))
-    rows, crossings = ordered_rows(graph)
-    if is_tree and (crossings or len(graph.layer) > n):
-        # Some trees have no layered drawing in which all arrows point down and no edges cross.
-        rows = rooted_rows(n, links)
-        depth = {v: d for d, row in enumerate(rows) for v in row}
-        graph = layering(n, links, [depth[v] for v in range(n)])
-    placed = placement(graph, rows, boxes)
-    return _Part(placed.points[:n], Router(graph, rows, placed, boxes).routes())
+def _connected(boxes: Sequence[Box], links: Sequence[Link]) -> Shape:
+    n, pairs = len(boxes), [(u, v) if u < v else (v, u) for u, v, _ in links]
+    most = MAX_RADIAL_NODES if len(links) < n else MAX_COMPACT_NODES
+    if n > 1 and (n > most or not boxes[0].is_circle or max(Counter(pairs).values()) > 2):
+        return layered(boxes, links)
+    first = dict(zip(pairs[::-1], links[::-1]))
+    # Two arrowheads on an edge, or two edges on a pair, need more room.
+    length = _EDGE_LENGTH * (1 if len(first) == len(links) and all(m != "<->" for *_, m in links) else 1.3)
+    method = radial_points if len(first) < n else compact_points
+    points = [length * point for point in method(n, sorted(first.values()))]
+    middle = sum(points) / n
+    curves = [
+        () if first[pair] is link else _bow(points[link.tail], points[link.head], middle)
+        for pair, link in zip(pairs, links)
+    ]
+    return Shape(points, curves)
 
 
-def _extremes(part: _Part, boxes: Sequence[Box]) -> Iterator[complex]:
-    for point, box in zip(part.points, boxes):
-        yield point - complex(box.half_width, box.half_height)
-        yield point + complex(box.half_width, box.half_height)
-    for bends in part.routes:
-        for bend in bends:
-            yield from bend.polyline()
+def _bow(a: complex, b: complex, inside: complex) -> Curve:
+    """The second edge on a pair of circles, bent away from `inside`."""
+    turn = cmath.rect(1, copysign(0.5, round(((a - inside) / (b - a)).imag, 3) + 1e-4))
+    out, back = unit(b - a) * turn, unit(a - b) / turn
+    stub = CIRCLE.radius + STUB
+    return a + stub * out, a + (stub + 9) * out, b + (stub + 9) * back, b + stub * back

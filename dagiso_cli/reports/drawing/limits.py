@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.reports.drawing.links import links_of
 
 MAX_DRAWN_CLASSES = 10_000
 MAX_DRAWN_NODES = 2_000
@@ -26,10 +27,10 @@ def check_size(count: int, limit: int, what: str) -> None:
         )
 
 
-def check_sheet(dags: Sequence[Dag]) -> None:
+def check_sheet(graphs: Sequence[Graph]) -> None:
     """Refuse a sheet before any of it is laid out."""
-    check_size(len(dags), MAX_DRAWN_CLASSES, "classes")
-    nodes, edges = [len(dag.nodes) for dag in dags], [len(dag.arcs) for dag in dags]
+    check_size(len(graphs), MAX_DRAWN_CLASSES, "classes")
+    nodes, edges = [len(graph.nodes) for graph in graphs], [len(links_of(graph)) for graph in graphs]
     check_size(max(nodes, default=0), MAX_DRAWN_NODES, "nodes in one graph")
     check_size(max(edges, default=0), MAX_DRAWN_EDGES, "edges in one graph")
     check_size(sum(nodes), MAX_SHEET_NODES, "nodes in all")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from dagiso_cli.reports.drawing.diagram import Kind, Link
 from dagiso_cli.reports.drawing.geometry import bounds, unit
+from dagiso_cli.reports.drawing.links import Link
 
 
 def level(points: Sequence[complex], edges: Sequence[Sequence[int]]) -> list[complex]:
@@ -37,7 +37,7 @@ def _aligned(values: Sequence[float]) -> list[float]:
 
 def upright(placements: Sequence[Sequence[complex]], links: Sequence[Link]) -> list[complex]:
     """The placement, or mirror image of one, in which the arrows and then the nodes read best."""
-    arrows = [(u, v) for u, v, kind in links if kind == Kind.DIRECTED]
+    arrows = [(u, v) for u, v, mark in links if mark == "->"]
 
     def merit(points: Sequence[complex]) -> tuple[int, float, float]:
         steps = [points[v] - points[u] for u, v in arrows]

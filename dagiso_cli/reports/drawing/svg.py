@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import chain, repeat
 from math import ceil, sqrt
 
 from dagiso_cli.graphs.model_class import ModelClass
-from dagiso_cli.reports.drawing.diagram import Drawable, Kind
+from dagiso_cli.readers.sources import GraphLike, as_graph
 from dagiso_cli.reports.drawing.geometry import unit
 from dagiso_cli.reports.drawing.labels import FONT_SIZE, LINE_HEIGHT
 from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, layout
@@ -22,9 +23,9 @@ _CELL_GAP = 8
 _ARROW_LENGTH = 8.5
 
 
-def svg_graph(graph: Drawable) -> str:
+def svg_graph(graph: GraphLike) -> str:
     """One graph as an SVG file."""
-    picture = layout(graph)
+    picture = layout(as_graph(graph))
     return _document(picture.size, [_placed(picture, 0j)])
 
 
@@ -87,12 +88,12 @@ def _shapes(picture: Picture) -> str:
 
 def _edge(picture: Picture, stroke: Stroke) -> tuple[str, list[str]]:
     """The element of the line, and the path data of its arrowheads."""
-    (u, v, kind), bends = stroke
+    u, v, mark, curve = stroke
     tail, head = picture.nodes[u], picture.nodes[v]
     ends, arrowheads = [], []
     for node, towards, pointed in (
-        (tail, bends[0].corner if bends else head.centre, kind == Kind.BIDIRECTED),
-        (head, bends[-1].corner if bends else tail.centre, kind != Kind.UNDIRECTED),
+        (tail, curve[0] if curve else head.centre, mark == "<->"),
+        (head, curve[-1] if curve else tail.centre, mark != "--"),
     ):
         back = unit(towards - node.centre)
         end = node.centre + node.box.border(back)
@@ -102,13 +103,13 @@ def _edge(picture: Picture, stroke: Stroke) -> tuple[str, list[str]]:
             points = tip, tip + arrow * (1 + 0.38j), end, tip + arrow * (1 - 0.38j)
             arrowheads.append(f"M{' '.join(map(_pair, points))}Z")
         ends.append(_pair(end))
-    curves = "".join(f"L{_pair(b.entry)}Q{_pair(b.corner)} {_pair(b.exit)}" for b in bends)
-    dashes = ' stroke-dasharray="4 3"' if kind == Kind.BIDIRECTED else ""
-    return f'<path d="M{ends[0]}{curves}L{ends[1]}"{dashes}/>', arrowheads
+    bend = "".join(joint + _pair(point) for joint, point in zip(chain("LC", repeat(" ")), curve))
+    dashes = ' stroke-dasharray="4 3"' if mark == "<->" else ""
+    return f'<path d="M{ends[0]}{bend}L{ends[1]}"{dashes}/>', arrowheads
 
 
 def _outline(node: Node) -> str:
-    paint = ' fill="#e6e6e6" stroke-dasharray="3 2"' if node.hidden else ""
+    paint = ' fill="#e6e6e6" stroke-dasharray="3 2"' * node.hidden + ' stroke-width="2.6"' * node.selected
     width, height, radius = node.box
     if node.box.is_circle:
         return (

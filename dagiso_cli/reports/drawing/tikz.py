@@ -1,11 +1,11 @@
 """TikZ for `\\input`. It needs the package tikz and no library, and edges follow a node that is moved."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, cycle
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.model_class import ModelClass
-from dagiso_cli.reports.drawing.diagram import Drawable, Kind
-from dagiso_cli.reports.drawing.geometry import Bend
+from dagiso_cli.readers.sources import GraphLike, as_graph
 from dagiso_cli.reports.drawing.labels import CIRCLE, FONT_SIZE, LINE_HEIGHT
 from dagiso_cli.reports.drawing.layout import Node, Picture, layout
 from dagiso_cli.reports.drawing.limits import MAX_TIKZ_POINTS, check_sheet
@@ -25,14 +25,15 @@ _STYLES = rf"""\tikzset{{
   dagiso round/.style={{draw, circle, inner sep=0pt, minimum size={2 * CIRCLE.radius * _POINTS:.1f}pt}},
   dagiso box/.style={{draw, rounded corners=3pt, inner sep=0pt, align=center,
     execute at begin node=\strut}},
-  dagiso hidden/.style={{densely dashed, fill=black!10}}}}%"""
+  dagiso hidden/.style={{densely dashed, fill=black!10}},
+  dagiso selected/.style={{line width=1.6pt}}}}%"""
 _HEADER = r"% Needs \usepackage{tikz}. A picture larger than the page shrinks to fit it."
-_EDGE_STYLES = {Kind.UNDIRECTED: "", Kind.DIRECTED: "[->]", Kind.BIDIRECTED: "[<->, densely dashed]"}
+_EDGE_STYLES = {"--": "", "->": "[->]", "<->": "[<->, densely dashed]"}
 
 
-def tikz_graph(graph: Drawable) -> str:
+def tikz_graph(graph: GraphLike) -> str:
     """One graph as a TikZ picture."""
-    picture = layout(graph, latex_reading)
+    picture = layout(as_graph(graph), latex_reading)
     return "\n".join([_HEADER, _STYLES, _fitted(_commands(picture), picture.size, 1)])
 
 
@@ -72,9 +73,10 @@ def _commands(picture: Picture) -> Iterator[str]:
     for v, node in enumerate(picture.nodes, 1):
         label = r"\\".join(map(latex_label, node.lines))
         yield rf"  \node[{_node_style(node)}] (n{v}) at {_point(node.centre)} {{{label}}};"
-    for (u, v, kind), bends in picture.strokes:
-        curves = "".join(f" -- {_curve(bend)}" for bend in bends)
-        yield rf"  \draw{_EDGE_STYLES[kind]} (n{u + 1}){curves} -- (n{v + 1});"
+    for u, v, mark, curve in picture.strokes:
+        joints = chain([" -- "], cycle([" .. controls ", " and ", " .. "]))
+        bend = "".join(joint + _point(point) for joint, point in zip(joints, curve))
+        yield rf"  \draw{_EDGE_STYLES[mark]} (n{u + 1}){bend} -- (n{v + 1});"
 
 
 def _node_style(node: Node) -> str:
@@ -82,14 +84,7 @@ def _node_style(node: Node) -> str:
     # A style with parameters would be shorter, but a beamer frame does not allow their `#`.
     box = f"dagiso box, minimum width={width:.1f}pt, minimum height={height:.1f}pt"
     shape = "dagiso round" if node.box.is_circle else box
-    return f"{shape}, dagiso hidden" if node.hidden else shape
-
-
-def _curve(bend: Bend) -> str:
-    """TikZ has only cubic curves, so raise the degree."""
-    entry, corner, leave = bend
-    a, b, c, d = (_point(p) for p in (entry, (entry + 2 * corner) / 3, (leave + 2 * corner) / 3, leave))
-    return f"{a} .. controls {b} and {c} .. {d}"
+    return shape + ", dagiso hidden" * node.hidden + ", dagiso selected" * node.selected
 
 
 def _point(point: complex) -> str:

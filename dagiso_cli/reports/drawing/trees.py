@@ -7,7 +7,7 @@ from itertools import combinations
 from math import tau
 from typing import NamedTuple
 
-from dagiso_cli.reports.drawing.diagram import Kind, Link, centres, distances, neighbours
+from dagiso_cli.reports.drawing.links import Link, centres, distances, neighbours
 from dagiso_cli.reports.drawing.orientation import level, upright
 
 MAX_RADIAL_NODES = 12
@@ -25,7 +25,7 @@ class _Branch(NamedTuple):
 def radial_points(n: int, links: Sequence[Link]) -> list[complex]:
     """The equal-angle drawing, in units of one edge: each subtree has a wedge to itself."""
     adjacent = neighbours(n, links)
-    arrows = {(u, v) for u, v, kind in links if kind == Kind.DIRECTED}
+    arrows = {(u, v) for u, v, mark in links if mark == "->"}
 
     def branch(v: int, parent: int) -> _Branch:
         children = sorted(branch(w, v) for w in adjacent[v] if w != parent)
@@ -35,7 +35,7 @@ def radial_points(n: int, links: Sequence[Link]) -> list[complex]:
         inflow = ((v, parent) in arrows) - ((parent, v) in arrows)
         return _Branch(skeleton, inflow, [v, *(w for child in children for w in child.nodes)])
 
-    tree = min(branch(root, -1) for root in centres(adjacent, 0))
+    tree = min(branch(root, -1) for root in centres(adjacent))
     position = dict(zip(tree.nodes, _radial_shape(tree.skeleton)))
     return upright([[position[v] for v in range(n)]], links)
 
@@ -63,24 +63,15 @@ def _radial_shape(skeleton: str) -> list[complex]:
     return level([point * scale for point in points], edges)
 
 
-def rooted_rows(n: int, links: Sequence[Link]) -> list[list[int]]:
-    """The nodes by depth, in breadth-first order, hung so that as few arrows as possible point up."""
+def hanging_depths(n: int, links: Sequence[Link]) -> list[int]:
+    """Depths below a root, or heights above one if negative, such that the fewest arrows point up."""
     adjacent = neighbours(n, links)
-    arrows = {(u, v) for u, v, kind in links if kind == Kind.DIRECTED}
+    arrows = {(u, v) for u, v, mark in links if mark == "->"}
     # Moving the root across an edge turns that edge alone, so one pass scores every root.
-    centre = centres(adjacent, 0)[0]
-    gain = {centre: 0}
-    for v in distances(adjacent, centre):
+    gain = {centres(adjacent)[0]: 0}
+    for v in distances(adjacent, *gain):
         for w in adjacent[v]:
             gain.setdefault(w, gain[v] + ((w, v) in arrows) - ((v, w) in arrows))
-
-    def hung(root: int) -> tuple[int, list[list[int]]]:
-        depth = distances(adjacent, root)
-        rows: list[list[int]] = [[] for _ in range(max(depth.values()) + 1)]
-        for v, d in depth.items():
-            rows[d].append(v)
-        return sum(depth[u] < depth[v] for u, v in arrows), rows
-
-    down, from_top = hung(max(gain, key=gain.__getitem__))
-    up, from_bottom = hung(min(gain, key=gain.__getitem__))
-    return from_top if down >= len(arrows) - up else from_bottom[::-1]
+    below, above = (distances(adjacent, best(gain, key=gain.__getitem__)) for best in (max, min))
+    choices = [below[v] for v in range(n)], [-above[v] for v in range(n)]
+    return max(choices, key=lambda depth: sum(depth[u] < depth[v] for u, v in arrows))
