@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         graph_formats,
         ideals,
         latex,
+        lavaan,
         minors,
         models,
         models_latex,
