@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 # Every command imports this package, so a name is loaded on first use. Type checkers read the imports.
 if TYPE_CHECKING:
     from dagiso_cli.algebra.budget import Budget as Budget
+    from dagiso_cli.algebra.fibre_degree import Identification as Identification
     from dagiso_cli.algebra.ideal import Component as Component
     from dagiso_cli.algebra.ideal import Ideal as Ideal
     from dagiso_cli.api.classes import classify as classify
@@ -33,6 +34,9 @@ if TYPE_CHECKING:
     from dagiso_cli.api.ideals import primary_decomposition as primary_decomposition
     from dagiso_cli.api.ideals import relations_ideal as relations_ideal
     from dagiso_cli.api.ideals import vanishing_ideal as vanishing_ideal
+    from dagiso_cli.api.isomorphism import compare as compare
+    from dagiso_cli.api.isomorphism import identify as identify
+    from dagiso_cli.api.isomorphism import isodag as isodag
     from dagiso_cli.census.mixed_class import MixedClass as MixedClass
     from dagiso_cli.errors import DagisoError as DagisoError
     from dagiso_cli.errors import DagisoWarning as DagisoWarning
@@ -44,15 +48,14 @@ if TYPE_CHECKING:
     from dagiso_cli.graphs.graph import Graph as Graph
     from dagiso_cli.graphs.graph import LatentDag as LatentDag
     from dagiso_cli.graphs.model_class import ModelClass as ModelClass
-    from dagiso_cli.isomorphism.isodag import isodag as isodag
     from dagiso_cli.isomorphism.verdict import Verdict as Verdict
-    from dagiso_cli.isomorphism.verdict import compare as compare
     from dagiso_cli.readers.data.samples import read_data as read_data
     from dagiso_cli.rings.polynomial import Polynomial as Polynomial
     from dagiso_cli.rings.ring import Ring as Ring
 else:
     _NAMES = {
         "algebra.budget": ["Budget"],
+        "algebra.fibre_degree": ["Identification"],
         "algebra.ideal": ["Component", "Ideal"],
         "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
         "api.fitting": ["fit"],
@@ -67,14 +70,14 @@ else:
             "read_latent_graph",
         ],
         "api.ideals": ["primary_decomposition", "relations_ideal", "vanishing_ideal"],
+        "api.isomorphism": ["compare", "identify", "isodag"],
         "census.mixed_class": ["MixedClass"],
         "errors": ["DagisoError", "DagisoWarning", "EngineError", "InputError"],
         "fitting.results": ["Fit"],
         "graphs.canonical": ["dag_from_id"],
         "graphs.graph": ["Dag", "Graph", "LatentDag"],
         "graphs.model_class": ["ModelClass"],
-        "isomorphism.isodag": ["isodag"],
-        "isomorphism.verdict": ["Verdict", "compare"],
+        "isomorphism.verdict": ["Verdict"],
         "readers.data.samples": ["read_data"],
         "rings.polynomial": ["Polynomial"],
         "rings.ring": ["Ring"],

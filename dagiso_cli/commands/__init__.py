@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         fit,
         graphs,
         ideal,
+        identify,
         iso,
         main,
         output,

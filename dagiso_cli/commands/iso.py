@@ -2,67 +2,99 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from contextlib import nullcontext
 
 import click
 
-from dagiso_cli.commands.graphs import GraphReader, graph_argument, reading_options
+from dagiso_cli import commands, isomorphism, models, reports
+from dagiso_cli.commands.graphs import (
+    GraphReader,
+    cyclic_option,
+    graph_argument,
+    hidden_option,
+    listed_names,
+    reading_options,
+)
 from dagiso_cli.commands.output import emit, format_option
-
-if TYPE_CHECKING:
-    from dagiso_cli.isomorphism.verdict import Method
+from dagiso_cli.errors import InputError
 
 
-@click.command(short_help="Say whether two DAGs are the same model up to relabelling, and why.")
+@click.command(short_help="Say whether two graphs are the same model up to relabelling, and why.")
 @graph_argument("g")
 @graph_argument("h")
+@click.option("--keep-labels", is_flag=True, help="Ask only whether G and H are equivalent as labelled.")
+@hidden_option
+@cyclic_option
 @click.option(
     "--method",
     type=click.Choice(["random", "exact", "ideal"]),
     default="random",
     show_default=True,
-    help="random: the GF(p) test, confirmed exactly; it hands large or very symmetric graphs to exact."
-    " exact: canonical forms of the CPDAGs. ideal: the vanishing ideals, in Macaulay2, for small graphs.",
+    help="random: the GF(p) test; it hands large or very symmetric DAGs to exact. exact: canonical forms of"
+    " the CPDAGs of two DAGs. ideal: the vanishing ideals, in Macaulay2, for small graphs.",
 )
-@click.option("--keep-labels", is_flag=True, help="Ask only whether G and H are equivalent as labelled.")
-@click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random point.")
-@click.option("--prime", type=int, metavar="P", help="The size of its field; 2^31 - 1 by default.")
+@click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds, with exit 3.")
+@click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random points.")
+@click.option("--prime", type=int, metavar="P", help="The size of their field for DAGs; 2^31 - 1 by default.")
 @format_option("latex")
 @reading_options
 def iso(
     g: str,
     h: str,
-    method: Method,
     keep_labels: bool,
+    hidden: tuple[str, ...],
+    cyclic: bool,
+    method: isomorphism.verdict.Method,
+    timeout: float | None,
     seed: int,
     prime: int | None,
     output_format: str,
     reader: GraphReader,
 ) -> None:
-    """Say whether G and H are the same DAG, equivalent as labelled, isomorphic, or none of these.
+    """Say whether G and H are the same graph, equivalent as labelled, isomorphic, or none of these.
 
-    A yes (exit 0) gives the relabelling, and the edges to reverse after it to turn G into H. A no (exit 1)
-    gives the simplest difference. If the node names agree but the models do not, an independence that holds
-    in only one is given too. Every answer is exact: no seed or prime changes the output.
+    A yes (exit 0) gives the relabelling, and for DAGs the edges to reverse after it to turn G into H. A no
+    (exit 1) gives the simplest difference. If the node names agree but the models do not, it also gives an
+    equation that holds in only one, and says whether one model lies inside the other.
+
+    For DAGs every answer is exact. With hidden variables or cycles, the equations on the observed nodes are
+    compared and inequalities are not; a verdict that is not proved is wrong with a chance below 1e-12.
+    --hidden hides a name in each graph that has it.
 
     \b
-    Example:
+    Examples:
       dagiso iso '1->2->3->4, 2->4' 'a->b->c->d, a->c'
+      dagiso iso 'u->a, u->b, a->c' 'a<->b, a->c' --hidden u
     """
-    from dagiso_cli.isomorphism.verdict import compare
-    from dagiso_cli.models.points import DEFAULT_PRIME
-    from dagiso_cli.reports.verdicts import verdict_json, verdict_text
-
     if g == h == "-":
         raise click.UsageError("Standard input can hold only one of the two graphs.")
-    first, second = reader.dag(g), reader.dag(h)
-    prime = DEFAULT_PRIME if prime is None else prime
-    verdict = compare(first, second, method=method, keep_labels=keep_labels, seed=seed, prime=prime)
-    if output_format == "latex":
-        from dagiso_cli.reports.models_latex import verdict_latex
-
-        emit(verdict_latex(verdict))
+    graphs = reader.graph(g), reader.graph(h)
+    names = [name for word in hidden for name in min((listed_names([word], x) for x in graphs), key=len)]
+    for name in names:
+        if not any(name in graph.position for graph in graphs):
+            raise InputError(f"--hidden: {name} is in neither graph; give exact names, separated by commas")
+    first, second = (
+        models.model.Model(reader.hiding(graph, [name for name in names if name in graph.position]), cyclic)
+        for graph in graphs
+    )
+    quick = first.dag and second.dag and method != "ideal" and timeout is None
+    with nullcontext() if quick else commands.algebra.watched(timeout, None) as budget:
+        verdict = isomorphism.verdict.compare(
+            first,
+            second,
+            method=method,
+            keep_labels=keep_labels,
+            seed=seed,
+            prime=models.points.DEFAULT_PRIME if prime is None else prime,
+            budget=budget,
+        )
+    if output_format == "json":
+        emit([reports.verdicts.verdict_json(verdict)])
     else:
-        emit([verdict_json(verdict)] if output_format == "json" else verdict_text(verdict))
+        emit(
+            (reports.verdicts.verdict_latex if output_format == "latex" else reports.verdicts.verdict_text)(
+                verdict
+            )
+        )
     if not verdict:
         raise click.exceptions.Exit(1)

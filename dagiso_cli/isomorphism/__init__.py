@@ -5,6 +5,25 @@ from typing import TYPE_CHECKING
 from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
-    from . import exact, isodag, randomized, reasons, relabelling, search, verdict, witness
+    from . import (
+        constraints,
+        dags,
+        differences,
+        exact,
+        hidden,
+        inclusion,
+        isodag,
+        matching,
+        nesting,
+        patterns,
+        profile,
+        randomized,
+        reasons,
+        relabelling,
+        search,
+        variety,
+        verdict,
+        witness,
+    )
 else:
     __getattr__ = submodules(__name__)

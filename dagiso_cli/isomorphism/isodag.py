@@ -3,26 +3,15 @@
 from random import Random
 
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.directed import as_dag
-from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.isomorphism.search import placements
 from dagiso_cli.models.points import DEFAULT_PRIME, check_prime, correlation_point
 
 MAX_NODES = 10
 
 
-def isodag(g: Graph, h: Graph, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:
-    """Whether, in each of m rounds, a random point of each model can be permuted onto the other's variety.
-
-    False is always right. True is wrong with a probability that falls geometrically in m (Theorem 3).
-    Nothing is pruned by invariants or confirmed, so this is for studying the algorithm: use `compare`
-    for answers.
-
-    >>> g = Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")])
-    >>> isodag(g, Dag([("a", "b"), ("a", "c"), ("b", "c"), ("c", "d")]), m=3)
-    True
-    """
-    first, second = as_dag(g), as_dag(h)
+def isodag(first: Dag, second: Dag, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:
+    """Whether, in each of m rounds, a random point of each model can be permuted onto the other's variety."""
     check_prime(prime)
     if m < 1:
         raise InputError(f"the number of rounds must be at least 1, not {m}")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from dagiso_cli.graphs.components import components
 from dagiso_cli.graphs.cpdag import cpdag
@@ -13,12 +13,12 @@ from dagiso_cli.isomorphism.exact import digraph_isomorphism
 
 def simple_difference(g: Dag, h: Dag) -> str | None:
     """A difference in size or in degrees. These are cheap enough to try before any search."""
-    return _first_difference(g, h, _simple_counts)
+    return first_difference(g, h, _simple_counts)
 
 
 def difference(g: Dag, h: Dag) -> str:
     """The reason for two DAGs that are known not to be isomorphic."""
-    if reason := simple_difference(g, h) or _first_difference(g, h, _finer_counts):
+    if reason := simple_difference(g, h) or first_difference(g, h, _finer_counts):
         return reason
     if digraph_isomorphism(len(g.nodes), _skeleton(g), _skeleton(h)) is None:
         return "the skeletons are not isomorphic, though they agree in degrees, components and triangles"
@@ -26,10 +26,11 @@ def difference(g: Dag, h: Dag) -> str:
 
 
 # What is counted, with a field for each part of a key, and the count for each key.
-_Counts = tuple[str, dict[Any, int]]
+Counts = tuple[str, dict[Any, int]]
+_T = TypeVar("_T")
 
 
-def _first_difference(g: Dag, h: Dag, invariants: Callable[[Dag], Iterator[_Counts]]) -> str | None:
+def first_difference(g: _T, h: _T, invariants: Callable[[_T], Iterator[Counts]]) -> str | None:
     for (things, ours), (_, theirs) in zip(invariants(g), invariants(h)):
         pairs = {key: (ours.get(key, 0), theirs.get(key, 0)) for key in ours.keys() | theirs.keys()}
         if unequal := [key for key, (a, b) in pairs.items() if a != b]:
@@ -39,13 +40,13 @@ def _first_difference(g: Dag, h: Dag, invariants: Callable[[Dag], Iterator[_Coun
     return None
 
 
-def _simple_counts(dag: Dag) -> Iterator[_Counts]:
+def _simple_counts(dag: Dag) -> Iterator[Counts]:
     yield "nodes", {0: len(dag.nodes)}
     yield "edges", {0: len(dag.arcs)}
     yield "nodes of degree {} in the skeletons", Counter(_degrees(dag))
 
 
-def _finer_counts(dag: Dag) -> Iterator[_Counts]:
+def _finer_counts(dag: Dag) -> Iterator[Counts]:
     nodes, degree = range(len(dag.nodes)), _degrees(dag)
     sizes = Counter(len(vertices) for vertices, _ in components(nodes, dag.arcs))
     yield "{}-node components of the skeletons", sizes

@@ -14,12 +14,6 @@ def inverse(permutation: Sequence[int]) -> Relabelling:
     return tuple(sorted(range(len(permutation)), key=permutation.__getitem__))
 
 
-def by_name(g: Dag, h: Dag) -> Relabelling | None:
-    """The relabelling that keeps every name, if the two graphs have the same names."""
-    position = {name: v for v, name in enumerate(h.nodes)}
-    return tuple(position[name] for name in g.nodes) if position.keys() == set(g.nodes) else None
-
-
 def carries(image: Relabelling, g: Graph, h: Graph) -> bool:
     """Whether `image` turns the first CPDAG into the second."""
     return sorted(image) == list(range(len(h.nodes))) and {

@@ -1,32 +1,69 @@
-"""Why two DAGs on the same nodes are not equivalent: an independence that only one of them implies."""
+"""Why two models on the same nodes are not equivalent: an equation that only one of them implies."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.literal import node_text
 from dagiso_cli.graphs.separation import separator
+
+Side: TypeAlias = Literal["G", "H"]
 
 
 class Witness(NamedTuple):
     """The statement a ⊥ b | `given`, which holds in the graph `holds_in` and fails in the other.
 
-    If `centre` is None, the other graph joins a and b by an edge. If not, a -> `centre` <- b is a
-    v-structure of `holds_in` alone.
+    For two DAGs, a -> `centre` <- b is a v-structure of `holds_in` alone, or else `centre` is None and the
+    other graph joins a and b by an edge.
     """
 
     a: str
     b: str
     given: tuple[str, ...]
-    holds_in: Literal["G", "H"]
+    holds_in: Side
     centre: str | None
 
     @property
-    def fails_in(self) -> Literal["G", "H"]:
+    def fails_in(self) -> Side:
         return "H" if self.holds_in == "G" else "G"
+
+
+class Constraint(NamedTuple):
+    """An equation, other than an independence, that holds in the model `holds_in` and fails in the other.
+
+    A `minor` is det Σ[rows; columns] = 0. With `errors`, those of `rows[0]` and `columns[0]` do not covary
+    once the coefficients of `holds_in` are solved from Σ. A `relation` is some polynomial equation among
+    the covariances σ[rows[k], columns[k]].
+    """
+
+    kind: Literal["minor", "errors", "relation"]
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    holds_in: Side
+
+    @property
+    def fails_in(self) -> Side:
+        return "H" if self.holds_in == "G" else "G"
+
+
+def sentence(found: Witness | Constraint) -> str:
+    """`a ⊥ c | b holds in G and fails in H`"""
+    if isinstance(found, Witness):
+        given = f" | {', '.join(map(node_text, found.given))}" if found.given else ""
+        claim = f"{node_text(found.a)} ⊥ {node_text(found.b)}{given}"
+    else:
+        rows, columns = (list(map(node_text, names)) for names in (found.rows, found.columns))
+        claim = {
+            "minor": f"det Σ[{', '.join(rows)}; {', '.join(columns)}] = 0",
+            "errors": f"with the coefficients of {found.holds_in} solved from Σ,"
+            f" cov(error of {rows[0]}, error of {columns[0]}) = 0",
+            "relation": f"an equation among {', '.join(f'σ[{a},{b}]' for a, b in zip(rows, columns))}",
+        }[found.kind]
+    return f"{claim} holds in {found.holds_in} and fails in {found.fails_in}"
 
 
 def witness(g: Dag, h: Dag) -> Witness | None:
     """For DAGs whose `nodes` are equal, a witness with a minimal conditioning set; None if equivalent."""
-    sides: list[tuple[Literal["G", "H"], Dag, Dag]] = [("G", g, h), ("H", h, g)]
+    sides: list[tuple[Side, Dag, Dag]] = [("G", g, h), ("H", h, g)]
     for find in _missing_edge, _extra_v_structure:
         for side, dag, other in sides:
             if found := find(dag, other):

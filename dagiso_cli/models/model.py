@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations_with_replacement
 from random import Random
@@ -106,10 +107,9 @@ class Model:
 
     @cached_property
     def is_bow_free(self) -> bool:
-        """Whether the graph is acyclic, with at most one edge for each pair. Hidden nodes may be in it."""
+        """Whether the graph has no hidden node, no cycle, and at most one edge for each pair."""
         graph = self.graph
-        pairs = set(graph.bidirected_arcs)
-        return graph.is_acyclic and not any((u, v) in pairs or (v, u) in pairs for u, v in graph.arcs)
+        return not graph.hidden and graph.is_acyclic and not has_bow(graph)
 
     @cached_property
     def size(self) -> int:
@@ -179,9 +179,13 @@ class Model:
         model = self.simplified
         graph = model.graph
         # At Λ = 0 each parameter of a bow-free graph moves a covariance of its own.
-        if not graph.hidden and model.is_bow_free:
+        if model.is_bow_free:
             return len(graph.nodes) + len(graph.arcs) + len(graph.bidirected_arcs), True
         return len(model.parameters) - len(model.kernel.basis), model.kernel.proved
+
+    def parametrization(self) -> Iterable[models.parametrization.Covariance]:
+        """Each covariance by the trek rule."""
+        return models.parametrization.trek_rule(self.graph)
 
     def vanishes(self, polynomial: rings.terms.Polynomial) -> bool:
         """Whether a polynomial in the observed covariances is zero on the whole model. Exact."""
@@ -190,6 +194,11 @@ class Model:
     @cached_property
     def _membership(self) -> models.membership.Membership:
         return models.membership.Membership(self.graph.subdivision)
+
+
+def has_bow(graph: Graph) -> bool:
+    pairs = set(graph.bidirected_arcs)
+    return any((u, v) in pairs or (v, u) in pairs for u, v in graph.arcs)
 
 
 def _transposed(matrix: Matrix) -> Matrix:

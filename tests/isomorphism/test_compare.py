@@ -7,10 +7,10 @@ from oracles import assert_turns_into, colliders, pattern, relabelled_patterns, 
 from zoo import EXAMPLE_2, all_dags, chain, disguised, numbered, random_dag, random_polytree
 
 from dagiso_cli import read_graph
+from dagiso_cli.api.isomorphism import compare
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.isomorphism.randomized import random_relabelling
-from dagiso_cli.isomorphism.verdict import compare
 
 
 def assert_yes(g, h, **options):

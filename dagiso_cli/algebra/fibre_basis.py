@@ -1,0 +1,82 @@
+"""The equations of a fibre that linear algebra leaves, by Gröbner bases in Macaulay2."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from dagiso_cli import algebra
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.fibre import Fibre
+from dagiso_cli.algebra.fibre_linear import Terms
+from dagiso_cli.graphs.components import components
+
+COUNTING_BITS = 29
+"""Those of the largest primes that every version of Macaulay2 has a field for."""
+
+
+def basis_size(fibre: Fibre) -> int:
+    """The size of a polynomial that is zero wherever solvability is not what it is at a generic point.
+
+    By the arithmetic theorems of Bézout and Hilbert it is a power of the degree of the equations, which is
+    at most 3, or for a loop its number of nodes and one more.
+    """
+    if fibre.is_settled:
+        return fibre.size
+    return fibre.size * sum(
+        32 ** (part.unknowns + len(part.loops) + 2) << sum(len(block) for block in part.loops)
+        for part, _ in _parts(fibre)
+    )
+
+
+def is_solvable(fibre: Fibre, budget: Budget) -> bool:
+    parts = sorted((part for part, _ in _parts(fibre)), key=lambda part: part.unknowns)
+    return all(_run(part, False, budget) for part in parts)
+
+
+def counts(fibre: Fibre, budget: Budget, total: bool) -> tuple[int, list[int]] | None:
+    """The number of solutions if `total`, and of the values of each target. None if they are not finite."""
+    solutions, values = 1, [1] * len(fibre.targets)
+    for part, places in _parts(fibre):
+        if places or total:
+            found = [int(text) for _, text in _run(part, True, budget)]
+            if not found:
+                return None
+            solutions *= found[0]
+            for place, count in zip(places, found[1:]):
+                values[place] = count
+    return solutions, values
+
+
+def _parts(fibre: Fibre) -> Iterator[tuple[Fibre, list[int]]]:
+    """Systems that share no unknown, each with the places of its targets."""
+    equations, targets = ([_unknowns([f]) for f in some] for some in (fibre.equations, fibre.targets))
+    loops = list(map(_unknowns, fibre.loops))
+    groups = [*equations, *loops, *targets]
+    links = [pair for group in groups for pair in pairwise(group)]
+    for members, _ in components(sorted({x for group in groups for x in group}), links):
+        number = {x: k for k, x in enumerate(sorted(members, reverse=True))}
+        places = [k for k, group in enumerate(targets) if group and group[0] in number]
+        part = fibre._replace(
+            equations=[_renamed(f, number) for f, xs in zip(fibre.equations, equations) if xs[0] in number],
+            loops=[
+                [_renamed(f, number) for f in block]
+                for block, xs in zip(fibre.loops, loops)
+                if xs[0] in number
+            ],
+            targets=[_renamed(fibre.targets[k], number) for k in places],
+        )
+        yield part, places
+
+
+def _unknowns(polynomials: Iterable[Terms]) -> list[int]:
+    return sorted({x for f in polynomials for monomial in f for x in monomial})
+
+
+def _renamed(f: Terms, number: dict[int, int]) -> Terms:
+    return {tuple([number[x] for x in monomial]): c for monomial, c in f.items()}
+
+
+def _run(part: Fibre, count: bool, budget: Budget) -> list[tuple[str, str]]:
+    unknowns = len(_unknowns(chain(part.equations, part.targets, *part.loops)))
+    budget.reach(f"solving {len(part.equations)} equations in {unknowns} unknowns")
+    program = algebra.scripts.render("fibre", count=count, unknowns=unknowns, **part._asdict())
+    return algebra.engine.run(program, budget)

@@ -1,0 +1,141 @@
+"""Comparing two models, and asking what the covariances of one determine."""
+
+from __future__ import annotations
+
+from dagiso_cli import algebra, isomorphism
+from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.models.model import Model
+from dagiso_cli.models.points import DEFAULT_PRIME
+from dagiso_cli.readers.sources import GraphLike, as_graph
+
+
+def compare(
+    g: GraphLike,
+    h: GraphLike,
+    *,
+    method: isomorphism.verdict.Method = "random",
+    keep_labels: bool = False,
+    cyclic: bool = False,
+    seed: int = 0,
+    prime: int = DEFAULT_PRIME,
+    budget: algebra.budget.Budget | None = None,
+) -> isomorphism.verdict.Verdict:
+    """Whether G and H are the same graph, equivalent, or equivalent after a relabelling.
+
+    Two models are equivalent when the same polynomials vanish on the covariances of their observed nodes.
+    For DAGs that is Markov equivalence. With hidden variables or cycles, inequalities are not compared.
+
+    Parameters
+    ----------
+    g, h
+        Each a literal, a path, a `Graph` or a networkx graph.
+    method
+        `"random"` tests points over GF(p), `"exact"` compares the CPDAGs of two DAGs, and `"ideal"` the
+        vanishing ideals of small graphs.
+    keep_labels
+        Try no relabelling.
+    cyclic
+        Allow feedback loops.
+    seed, prime
+        Of the random points. For two DAGs neither changes the result; other graphs draw their own primes.
+    budget
+        Limits on time and memory.
+
+    Returns
+    -------
+    Verdict
+        It is true for a yes. Unless `proved`, it is wrong with a chance below 1e-12.
+
+    Raises
+    ------
+    InputError
+        For a cycle without `cyclic`, or `keep_labels` with a graph that has no names to match.
+    EngineError
+        If the test does not finish. That is never a no.
+
+    Examples
+    --------
+    >>> verdict = compare("1->2->3->4, 2->4", "a->b->c->d, a->c")
+    >>> verdict.relation, verdict.relabelling
+    ('isomorphic', {'1': 'd', '2': 'c', '3': 'a', '4': 'b'})
+    >>> verdict = compare("1->2->3->4, 1->3", "1->2->3->4, 1->3, 2<->4")
+    >>> verdict.reason, verdict.submodel
+    ('the dimensions differ: 8 in G, 9 in H', 'G')
+    """
+    first, second = (Model(as_graph(graph, cyclic), cyclic) for graph in (g, h))
+    return isomorphism.verdict.compare(
+        first, second, method=method, keep_labels=keep_labels, seed=seed, prime=prime, budget=budget
+    )
+
+
+def identify(
+    graph: GraphLike, *, cyclic: bool = False, seed: int = 0, budget: algebra.budget.Budget | None = None
+) -> algebra.fibre_degree.Identification:
+    """How many values of each edge give one generic covariance matrix of the observed nodes.
+
+    The answer is complete, where the half-trek criterion is only sufficient. Values are complex, and are
+    taken up to the scale of each hidden node.
+
+    Parameters
+    ----------
+    graph
+        A literal, a path, a `Graph` or a networkx graph.
+    cyclic
+        Allow feedback loops.
+    seed
+        Of the random points.
+    budget
+        Limits on time and memory.
+
+    Returns
+    -------
+    Identification
+        It has the `dimension`, the `degree`, and `edges` and `bidirected` as (tail, head, values) in the
+        order of their names. A count is None if it is infinite.
+
+    Raises
+    ------
+    InputError
+        For a cycle without `cyclic`, or a selected node.
+    EngineError
+        If the equations need Macaulay2, and that is missing or does not finish.
+
+    Examples
+    --------
+    >>> identify("z->x->y, x<->y").degree
+    1
+    >>> identify("x->y, x<->y").edges
+    (EdgeValues(tail='x', head='y', values=None),)
+    """
+    return algebra.fibre_degree.identification(Model(as_graph(graph, cyclic), cyclic), seed, budget)
+
+
+def isodag(g: GraphLike, h: GraphLike, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:
+    """ISODAG_m of Roozbehani and Polyanskiy, unpruned and unconfirmed. For answers, use `compare`.
+
+    Parameters
+    ----------
+    g, h
+        Two DAGs, each a literal, a path, a `Graph` or a networkx graph.
+    m
+        The rounds. In each, a random point of each model must be permuted onto the other's variety.
+    prime, seed
+        Of the random points.
+
+    Returns
+    -------
+    bool
+        False is always right. True is wrong with a probability that falls geometrically in m.
+
+    Raises
+    ------
+    InputError
+        For hidden variables, a cycle, or over 10 nodes, since it may try all n! orders.
+
+    Examples
+    --------
+    >>> isodag("1->2->3->4, 2->4", "a->b->c->d, a->c", m=3)
+    True
+    """
+    first, second = (as_dag(as_graph(graph), "isodag").sorted() for graph in (g, h))
+    return isomorphism.isodag.isodag(first, second, m, prime, seed)

@@ -1,0 +1,82 @@
+"""Why two varieties are not isomorphic: the simplest count on which they differ."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, combinations
+
+from dagiso_cli.graphs.treks import trek_separation
+from dagiso_cli.isomorphism.constraints import MAX_EXHAUSTIVE, minors
+from dagiso_cli.isomorphism.exact import digraph_isomorphism
+from dagiso_cli.isomorphism.patterns import skeleton
+from dagiso_cli.isomorphism.profile import Profile
+from dagiso_cli.isomorphism.reasons import Counts, first_difference
+from dagiso_cli.isomorphism.variety import Variety
+from dagiso_cli.models.tangents import nonzero_covariances
+
+_MARKS = (
+    "covariances that vanish",
+    "2 × 2 minors that vanish",
+    "independences given all other nodes",
+    "2 × 2 minors of the inverse of Σ that vanish",
+    "covariances that occur in no equation",
+)
+
+
+def exact_difference(g: Variety, h: Variety) -> str | None:
+    """One that the graphs show at once."""
+    if not (g.model.is_bow_free and h.model.is_bow_free):
+        return first_difference(g, h, _zeros)
+    # The tangent space at the identity matrix shows the skeleton of a bow-free graph.
+    first, second = ([*arcs, *[(v, u) for u, v in arcs]] for arcs in (skeleton(g.graph), skeleton(h.graph)))
+    if digraph_isomorphism(len(g.nodes), first, second) is None:
+        degrees = first_difference(g, h, _degrees)
+        return f"both graphs are bow-free, and {degrees or 'the skeletons are not isomorphic'}"
+    return first_difference(g, h, _zeros)
+
+
+def minor_difference(g: Variety, h: Variety) -> str | None:
+    """In the minors that vanish, for a few nodes. It is exact."""
+    return first_difference(g, h, _minors) if len(g.nodes) <= MAX_EXHAUSTIVE else None
+
+
+def profile_difference(g: Variety, h: Variety) -> str | None:
+    draws = range(max(g.profile().draws, h.profile().draws))
+    reasons = {first_difference(g.profile(draw), h.profile(draw), _marks) for draw in draws}
+    return reasons.pop() if len(reasons) == 1 else None
+
+
+def _zeros(variety: Variety) -> Iterator[Counts]:
+    n = len(variety.nodes)
+    yield _MARKS[0], {0: n * (n + 1) // 2 - nonzero_covariances(variety.graph)}
+
+
+def _degrees(variety: Variety) -> Iterator[Counts]:
+    degree = Counter(chain(*skeleton(variety.graph)))
+    yield "nodes of degree {} in the skeletons", Counter(degree[v] for v in range(len(variety.nodes)))
+
+
+def _minors(variety: Variety) -> Iterator[Counts]:
+    nodes = range(len(variety.nodes))
+    vanishing = [(a, b) for a, b in minors(len(nodes)) if trek_separation(variety.graph, a, b).rank < len(a)]
+    yield "{0} × {0} minors that vanish", Counter(len(a) for a, _ in vanishing)
+    for size in nodes:
+        met = Counter(v for a, b in vanishing if len(a) == size for v in {*a, *b})
+        yield (
+            f"nodes in exactly {{}} of the {size} × {size} minors that vanish",
+            Counter(met[v] for v in nodes),
+        )
+
+
+def _marks(profile: Profile) -> Iterator[Counts]:
+    for depth, (groups, dimension, marks) in enumerate(profile.levels):
+        among = " among the factors and the nodes that measure none" if depth else ""
+        if depth:
+            yield "factors measured by {} nodes with proportional covariances", Counter(map(len, groups))
+            yield f"dimensions{among}", {0: dimension}
+        pairs = [marks[a][b] for a, b in combinations(range(len(groups)), 2)]
+        for k, things in enumerate(_MARKS):
+            # A minor is met twice, by its rows and by its columns.
+            yield things + among, {0: sum(mark[k] for mark in pairs) // (2 if "minors" in things else 1)}
+        for k, things in enumerate(_MARKS):
+            totals = (sum(mark[k] for b, mark in enumerate(row) if b != a) for a, row in enumerate(marks))
+            yield f"rows with exactly {{}} {things}{among}", Counter(totals)

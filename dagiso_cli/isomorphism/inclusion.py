@@ -1,0 +1,128 @@
+"""Whether one variety equals or lies in another, with the observed nodes matched in a given way.
+
+Both are irreducible, so G lies in H if a generic point of G has parameters in H. In each function,
+`image` gives the position in H of each observed node of G. By default they are matched in order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from dagiso_cli import algebra, isomorphism
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.algebra.fibre import Fibre, fibre
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.isomorphism.patterns import same_pattern, skeleton, union
+from dagiso_cli.isomorphism.relabelling import inverse
+from dagiso_cli.isomorphism.variety import Finding, Variety, moved
+from dagiso_cli.models.chance import bits_for
+from dagiso_cli.models.model import Model
+from dagiso_cli.models.tangents import nonzero_covariances
+
+_FIRST_BITS = 192
+_MAX_UNKNOWNS = 12  # For a strict inclusion, which may be left undecided and so is not worth a long wait.
+
+Image = Sequence[int] | None
+
+
+def equivalent(g: Variety, h: Variety, budget: Budget | None = None, image: Image = None) -> Finding:
+    """Whether the varieties are equal. It is decided, or the budget raises its error."""
+    budget = budget or Budget()
+    graph = moved(g.graph, image)
+    if g.model.is_bow_free and h.model.is_bow_free and skeleton(graph) != skeleton(h.graph):
+        return Finding(False, True)
+    if (g.model.is_bow_free or graph.hidden) and same_pattern(graph, h.graph):
+        return Finding(True, True)
+    if g.dimension != h.dimension:
+        return Finding(False, (g if g.dimension < h.dimension else h).model.dimension_proved)
+
+    # With equal dimensions either inclusion will do, so take the one with the easier equations.
+    sides = [(g, h, image), (h, g, None if image is None else inverse(image))]
+    sides.sort(key=lambda side: (len(side[1].graph.hidden), not side[1].model.is_bow_free))
+    fibres = []
+    for side in sides:
+        found = point_fibre(*side, budget)
+        if found.is_settled:
+            return Finding(not found.empty, found.conflict is not None)
+        fibres.append(found.unknowns)
+    if finding := _by_union(g, h, image):
+        return finding
+    if finding := _refuted(g, h, image, budget):
+        return finding
+    return Finding(_solvable(*sides[fibres.index(min(fibres))], budget), False)
+
+
+def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image = None) -> Finding:
+    """Whether G lies in H. A smaller G may lie in the closure alone, and then this may be undecided."""
+    budget = budget or Budget()
+    if g.dimension > h.dimension:
+        return Finding(False, h.model.dimension_proved)
+    if g.dimension == h.dimension:
+        finding = equivalent(g, h, budget, image)
+        return finding._replace(proved=finding.proved and (finding.holds or h.model.dimension_proved))
+    if any(_edge_count(both) == _edge_count(outer.graph) for both, outer in _unions(g, h, image)):
+        return Finding(True, True)
+    found = point_fibre(g, h, image, budget)
+    if found.conflict:
+        return Finding(False, True)
+    if found.is_settled and not found.empty:
+        return Finding(True, False)
+    if finding := _by_union(g, h, image) or _refuted(g, h, image, budget):
+        return finding
+    if not found.empty and found.unknowns <= _MAX_UNKNOWNS and _solvable(g, h, image, budget):
+        return Finding(True, False)
+    return Finding(None, False)
+
+
+def is_certified(g: Variety, h: Variety, image: Image = None) -> bool:
+    """Whether a proof is at hand for varieties that were found to be equal."""
+    pairs = dict.fromkeys([(g.written, h.written), (g.model, h.model)])
+    if any(same_pattern(moved(first.graph, image), second.graph) for first, second in pairs):
+        return True
+    # Both may fill the space in which only some covariances vanish.
+    if g.dimension == nonzero_covariances(union(moved(g.graph, image), h.graph)):
+        return True
+    finding = _by_union(g, h, image)
+    return finding is not None and finding.proved
+
+
+def point_fibre(g: Variety, h: Variety, image: Image, budget: Budget, whole: bool = False) -> Fibre:
+    """That of H over a point of G, at a prime that is large enough for what was done, or for the `whole`."""
+    bits = _FIRST_BITS
+    while True:
+        sigma, prime = g.sigma(bits, image)
+        rng = Random(prime)
+        found = fibre(h.model, sigma, prime, {k: rng.randrange(prime) for k in h.free}, budget)
+        needed = bits_for((algebra.fibre_basis.basis_size(found) if whole else found.size) * g.model.size)
+        if found.conflict or needed <= bits:
+            return found
+        bits = needed
+
+
+def _solvable(g: Variety, h: Variety, image: Image, budget: Budget) -> bool:
+    found = point_fibre(g, h, image, budget, whole=True)
+    return not found.empty and algebra.fibre_basis.is_solvable(found, budget)
+
+
+def _unions(g: Variety, h: Variety, image: Image) -> list[tuple[Graph, Model]]:
+    pairs = dict.fromkeys([(g.model, h.model), (g.written, h.written)])
+    return [(union(moved(inner.graph, image), outer.graph), outer) for inner, outer in pairs]
+
+
+def _by_union(g: Variety, h: Variety, image: Image) -> Finding | None:
+    for graph, _ in _unions(g, h, image):
+        both = Model(graph, cyclic=True)
+        if both.dimension == h.dimension:
+            return Finding(True, both.dimension_proved)
+    return None
+
+
+def _refuted(g: Variety, h: Variety, image: Image, budget: Budget) -> Finding | None:
+    inner = g if image is None else Variety(Model(moved(g.graph, image), cyclic=True), g.seed)
+    found = isomorphism.constraints.broken_constraint(inner, h, budget)
+    return found and Finding(False, found.proved)
+
+
+def _edge_count(graph: Graph) -> tuple[int, int]:
+    return len(graph.arcs), len(graph.bidirected_arcs)

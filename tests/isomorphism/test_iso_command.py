@@ -1,0 +1,131 @@
+"""`dagiso iso`, run as a user runs it."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from oracles import assert_turns_into
+
+from dagiso_cli import read_graph
+
+EXAMPLE = "1->2->3->4, 2->4"
+RELABELLED = "a->b->c->d, a->c"
+HIDDEN = "dag{u [latent] u->a u->b b->c a<->c}"
+
+
+def test_a_yes_carries_evidence_that_checks_out(dagiso):
+    result = dagiso("iso", EXAMPLE, "-", "--format", "json", input=RELABELLED)
+    record = json.loads(result.stdout)
+    assert result.returncode == 0
+    assert_turns_into(
+        read_graph(EXAMPLE), read_graph(RELABELLED), record.pop("relabelling"), record.pop("reversed_edges")
+    )
+    assert record == {
+        "isomorphic": True,
+        "equivalent": False,
+        "verdict": "isomorphic",
+        "reason": None,
+        "independence": None,
+        "method": "random",
+        "proved": True,
+    } | dict.fromkeys(["constraint", "submodel", "submodel_proved", "distance", "note"])
+
+
+def test_a_no_exits_1_with_a_reason_and_an_independence(dagiso):
+    result = dagiso("iso", "a->b->c", "a->b<-c")
+    assert result.returncode == 1
+    assert result.stdout.splitlines() == [
+        "not isomorphic: the numbers of v-structures differ: 0 in G, 1 in H",
+        "as labelled, a ⊥ c holds in H and fails in G",
+        "as labelled, neither model lies inside the other",
+        "as labelled, the CPDAGs differ in 2 pairs",
+        "method: random",
+    ]
+
+
+def test_keep_labels_claims_nothing_about_isomorphism(dagiso):
+    result = dagiso("iso", "a->b->c", "b->a->c", "--keep-labels", "--format", "json")
+    record = json.loads(result.stdout)
+    assert (result.returncode, record["equivalent"], record["isomorphic"]) == (1, False, None)
+    assert record["independence"] == {"a": ["a"], "b": ["c"], "given": ["b"], "holds_in": "G"}
+
+
+def test_isolated_nodes_count(dagiso):
+    result = dagiso("iso", "dag{a->b z}", "dag{a->b}")
+    assert result.returncode == 1 and "3 in G, 2 in H" in result.stdout
+
+
+def test_the_bytes_depend_on_no_seed(dagiso):
+    outputs = {
+        dagiso(
+            *("iso", "a->b, c->d, e->f", "u->x, v->y, w->z", "--seed", seed, "--prime", prime),
+            env=os.environ | {"PYTHONHASHSEED": str(seed)},
+        ).stdout
+        for seed, prime in [(1, 2), (2, 3), (3, 65537)]
+    }
+    assert len(outputs) == 1 and outputs.pop().startswith("isomorphic")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["iso", "-", "-"], "only one of the two"),
+        (["iso", "a->b", "a->b", "--prime", "0"], "must be a prime"),
+        (["iso", "a->b", HIDDEN, "--method", "exact"], "compares CPDAGs"),
+        (["iso", "a->b", "a->b->c->a"], "--cyclic"),
+        (["iso", "a->b", "a->c", "--hidden", "c,q"], "q is in neither graph"),
+        (["iso", "a->b", "dag{s [selected] a->s b->s}"], "node s is selected"),
+        (["iso", "a->b", "a->b", "--timeout", "0"], "positive number"),
+    ],
+)
+def test_bad_requests_get_one_line(dagiso, arguments, message):
+    result = dagiso(*arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_names_cannot_drive_the_terminal(dagiso):
+    graph = json.dumps({"edges": [["\x1b[2J", "b"], ["c", "b"]]})
+    for arguments in ["iso", "-", "x->y<-z"], ["iso", "-", "b->c", "--keep-labels"]:
+        output = dagiso(*arguments, input=graph).stdout
+        assert "[2J" in output and "\x1b" not in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["iso", "a->b->c", "x->y->z"], {"igraph", "flint"}),
+        (["iso", EXAMPLE, RELABELLED, "--method", "exact"], {"flint"}),
+        (["iso", "a->b<->c<->d", "x->y<->z<->w"], {"flint"}),
+    ],
+)
+def test_no_heavy_library_is_imported(dagiso, arguments, unwanted):
+    result = dagiso(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert result.returncode == 0 and "click" in imported
+    assert not imported & {"numpy", "networkx", "scipy", "rich", "jinja2", "pexpect", *unwanted}
+
+
+def test_latex_states_the_verdict(dagiso):
+    def latex(*arguments):
+        return dagiso(*arguments, "--format", "latex").stdout
+
+    assert latex("iso", "a->b", "b->a").endswith("equivalent.\nTo obtain $H$, reverse\n$a \\to b$.\n")
+    assert "$c \\mapsto z$" in latex("iso", "a->c<-b", "x->z<-y")
+    assert latex("iso", "a->b->c", "a->b<-c").startswith("$G$ and $H$ are not isomorphic")
+
+
+@pytest.mark.heavy
+def test_latex_compiles_whatever_the_names(dagiso, tmp_path):
+    g, h = '"a_b$%"->"[é]"<-"}β", x--y', '"a_b$%"->"[é]"->"}β", x--y'
+    requests = [["iso", g, h], ["iso", g, h, "--keep-labels"]]
+    requests.append(["iso", h, "1<-2->3, 4->5"])
+    parts = [dagiso(*request, "--format", "latex").stdout for request in requests]
+    assert all(parts)
+    lines = [r"\documentclass{article}\usepackage{amsmath}\begin{document}", *parts, r"\end{document}"]
+    (tmp_path / "t.tex").write_text("\n".join(lines), encoding="utf-8")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout[-500:]
