@@ -51,7 +51,7 @@ def read_graph(
     >>> read_graph("1->2->3->4, 1->3, 2<->4").bidirected
     (('2', '4'),)
     """
-    return directed(read_source(source, file_format, transpose, pdag), cyclic)
+    return directed(read_source(source, file_format, transpose, pdag, cyclic), cyclic)
 
 
 def read_latent_graph(
@@ -119,7 +119,7 @@ def model_of(graph: GraphLike, *, cyclic: bool = False) -> models.model.Model:
     >>> model_of("1->2->3->4, 1->3, 2<->4").dimension
     9
     """
-    return models.model.Model(as_graph(graph), cyclic)
+    return models.model.Model(as_graph(graph, cyclic), cyclic)
 
 
 def parametrization(graph: GraphLike, *, cyclic: bool = False) -> dict[tuple[str, str], str]:
@@ -238,5 +238,5 @@ def implied_independences(
     >>> list(implied_independences("1->2->3->4, 2->4", "minimal"))[1]
     Independence(a=('1',), b=('4',), given=('2',))
     """
-    named = directed(unselected(as_graph(graph)), cyclic).sorted()
+    named = directed(unselected(as_graph(graph, cyclic)), cyclic).sorted()
     return (statement.named(named.nodes) for statement in graphs.separation.independences(named, relations))

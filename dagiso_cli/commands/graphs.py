@@ -19,6 +19,7 @@ class GraphReader(NamedTuple):
     file_format: str | None
     transpose: bool
     pdag: bool = False
+    cyclic: bool = False
 
     def graph(self, source: str, hidden: Sequence[str] = ()) -> graphs.graph.Graph:
         """One graph as it is written, and with the nodes of `--hidden` marked."""
@@ -42,7 +43,7 @@ class GraphReader(NamedTuple):
 
     def batch(self, source: str) -> Iterator[tuple[str, graphs.graph.Graph | InputError]]:
         """Each graph in a source that may hold one per line, with its place; a bad one as its error."""
-        return readers.batches.read_graphs(source, self.file_format, transpose=self.transpose, pdag=self.pdag)
+        return readers.batches.read_graphs(source, **self._asdict())
 
 
 def listed_names(words: Sequence[str], graph: graphs.graph.Graph) -> list[str]:
@@ -86,6 +87,7 @@ def reading_options(command: Command) -> Command:
     @click.option("--pdag", is_flag=True, help="Read two opposite arrows as one undirected edge.")
     @wraps(command)
     def with_reader(file_format: str | None, transpose: bool, pdag: bool, **options: Any) -> Any:
-        return command(reader=GraphReader(file_format, transpose, pdag), **options)
+        reader = GraphReader(file_format, transpose, pdag, options.get("cyclic", False))
+        return command(reader=reader, **options)
 
     return cast(Command, with_reader)
