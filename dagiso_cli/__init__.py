@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dagiso_cli.algebra.fibre_degree import Identification as Identification
     from dagiso_cli.algebra.ideal import Component as Component
     from dagiso_cli.algebra.ideal import Ideal as Ideal
+    from dagiso_cli.api.claims import holds as holds
     from dagiso_cli.api.classes import classify as classify
     from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
     from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
@@ -57,6 +58,7 @@ else:
         "algebra.budget": ["Budget"],
         "algebra.fibre_degree": ["Identification"],
         "algebra.ideal": ["Component", "Ideal"],
+        "api.claims": ["holds"],
         "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
         "api.fitting": ["fit"],
         "api.graphs": [

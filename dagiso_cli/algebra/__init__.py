@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         batch,
         binomials,
         budget,
+        claims,
         comparison,
         containment,
         correlation,

@@ -106,7 +106,7 @@ class Ideal:
 
     def contains(self, polynomials: Iterable[object], budget: Budget | None = None) -> bool:
         """Whether it has all of these. A `budget` limits the Gröbner basis that this may take."""
-        read = dagiso_cli.api.ideals.as_polynomial
+        read = dagiso_cli.api.claims.as_polynomial
         return self._has([read(f, self.ring).terms for f in polynomials], budget)
 
     def __contains__(self, polynomial: object) -> bool:

@@ -164,7 +164,7 @@ def primary_decomposition(
 
 
 def as_model(graph: GraphLike, hidden: Name | Iterable[Name], cyclic: bool) -> Model:
-    read = as_graph(graph)
+    read = as_graph(graph, cyclic)
     names = list(
         map(node_name, hidden if isinstance(hidden, Iterable) and not isinstance(hidden, str) else [hidden])
     )

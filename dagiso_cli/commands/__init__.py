@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         decompose,
         fit,
         graphs,
+        holds,
         ideal,
         identify,
         iso,

@@ -53,12 +53,6 @@ def algebra_options(command: Command) -> Command:
     return command
 
 
-def listed_order(words: tuple[str, ...], model: models.model.Model) -> list[str] | None:
-    """Each word is one node's name, commas and all, or else a list of names."""
-    lists = ([word] if word in model.graph.position else map(str.strip, word.split(",")) for word in words)
-    return [name for names in lists for name in names if name] if words else None
-
-
 @contextmanager
 def watched(timeout: float | None, memory: float | None) -> Iterator[algebra.budget.Budget]:
     """A budget that binds dagiso's own process too, and shows its progress on a terminal."""

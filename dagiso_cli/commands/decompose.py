@@ -9,11 +9,10 @@ from dagiso_cli.commands.algebra import (
     algebra_options,
     check_format,
     emit_script,
-    listed_order,
     relations_options,
     watched,
 )
-from dagiso_cli.commands.graphs import GraphReader
+from dagiso_cli.commands.graphs import GraphReader, listed_names
 from dagiso_cli.commands.output import emit
 
 
@@ -49,7 +48,7 @@ def decompose(
     algebra.decomposition.check_reach(model)
     with watched(timeout, memory) as budget:
         found = algebra.relations.find_relations(
-            model, relations, correlation, listed_order(order, model), budget
+            model, relations, correlation, listed_names(order, model.graph) if order else None, budget
         )
         components = [] if script else algebra.decomposition.primary_decomposition(found, budget)
     if script:

@@ -9,11 +9,10 @@ from dagiso_cli.commands.algebra import (
     algebra_options,
     check_format,
     emit_script,
-    listed_order,
     relations_options,
     watched,
 )
-from dagiso_cli.commands.graphs import GraphReader
+from dagiso_cli.commands.graphs import GraphReader, listed_names
 from dagiso_cli.commands.output import emit
 
 
@@ -43,7 +42,7 @@ def ideal(
     """
     model = models.model.Model(reader.graph(g, hidden), cyclic)
     check_format(output_format, script, model, correlation)
-    chosen = listed_order(order, model)
+    chosen = listed_names(order, model.graph) if order else None
     with watched(timeout, memory) as budget:
         found = algebra.relations.find_relations(model, relations, correlation, chosen, budget)
         result = None if script else algebra.relations.relations_ideal(found, budget)

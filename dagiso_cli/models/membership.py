@@ -1,47 +1,85 @@
 """Proving, in integers, that a polynomial vanishes on a model."""
 
-from math import gcd
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+from math import factorial, inf
 from typing import TypeAlias
 
+from dagiso_cli import models
 from dagiso_cli.graphs.graph import Graph
-from dagiso_cli.graphs.treks import ancestor_masks
-from dagiso_cli.rings.terms import Monomial, Terms, pair
+from dagiso_cli.graphs.strong_components import strong_components
+from dagiso_cli.graphs.treks import ancestor_masks, trek_separation
+from dagiso_cli.rings.terms import Monomial, Terms, determinant, multidegree, pair, primitive
 
 _Key: TypeAlias = tuple[tuple[Monomial, int], ...]
 
+_LARGEST_MINOR = 8
+
+
+class _Exhausted(Exception):
+    pass
+
 
 class Membership:
-    """`f in Membership(dag)` is true exactly when f lies in the vanishing ideal.
+    """`f in Membership(graph)` is true exactly when f vanishes on a graph without bidirected edges.
 
     For the last node i in f, put σ_ji = Σ y_k σ_jk over its parents k. The y_k and σ_ii are free, so f
     vanishes when the coefficient of each monomial in them does, and those lack i. They recur from one
-    polynomial to the next, which keeps this small where the sum over all treks would be huge.
+    polynomial to the next, which keeps this small where the sum over all treks would be huge. The nodes
+    of a feedback loop go together.
     """
 
-    def __init__(self, dag: Graph) -> None:
-        self._parents = dag.parents
-        self._rank = {v: r for r, v in enumerate(dag.order)}
-        self._masks = ancestor_masks(dag)
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._loops = strong_components(graph)
+        self._rank = {v: r for r, loop in enumerate(self._loops) for v in loop}
+        self._masks = ancestor_masks(graph)
         self._proved = set[_Key]()
 
     def __contains__(self, polynomial: Terms) -> bool:
+        return self._vanishes(polynomial, lambda _: None)
+
+    def decide(self, polynomial: Terms, effort: float = inf) -> bool | None:
+        """None if it would take more than `effort` products of terms."""
+
+        def spend(products: int) -> None:
+            nonlocal effort
+            effort -= products
+            if effort < 0:
+                raise _Exhausted
+
+        try:
+            return self._is_vanishing_minor(polynomial) or self._vanishes(polynomial, spend)
+        except _Exhausted:
+            return None
+
+    def _vanishes(self, polynomial: Terms, spend: Callable[[int], None]) -> bool:
         seen = set[_Key]()
         stack = [polynomial]
         while stack:
-            key = _normalised(stack.pop())
+            terms = primitive({monomial: number for monomial, number in stack.pop().items() if number})
+            key = tuple(terms.items())
             if key and key not in self._proved and key not in seen:
-                nodes = {v for monomial, _ in key for factor in monomial for v in factor}
+                nodes = {v for monomial in terms for factor in monomial for v in factor}
                 if not nodes:
                     return False
                 seen.add(key)
-                stack += self._coefficients(key, max(nodes, key=self._rank.__getitem__))
+                loop = self._loops[max(map(self._rank.__getitem__, nodes))]
+                if len(loop) == 1:
+                    stack += self._coefficients(terms, loop[0], spend)
+                elif not self._is_vanishing_minor(terms):
+                    stack += models.loops.coefficients(self._graph, loop, terms, self._correlated, spend)
         self._proved |= seen
         return True
 
-    def _coefficients(self, terms: _Key, i: int) -> list[Terms]:
-        masks, parents = self._masks, self._parents[i]
+    def _correlated(self, i: int, j: int) -> bool:
+        return bool(self._masks[i] & self._masks[j])
+
+    def _coefficients(self, terms: Terms, i: int, spend: Callable[[int], None]) -> list[Terms]:
+        masks, parents = self._masks, self._graph.parents[i]
         found: dict[tuple[int, ...], Terms] = {}
-        for monomial, number in terms:
+        for monomial, number in terms.items():
             # The y_k so far, with i standing for σ_ii, and the covariances beside them.
             products: list[tuple[tuple[int, ...], Monomial]] = [((), ())]
             for a, b in monomial:
@@ -50,6 +88,7 @@ class Membership:
                 elif i in (a, b):
                     j = a + b - i
                     choices = [(k, pair(j, k)) for k in parents if masks[j] & masks[k]]
+                    spend(len(products) * len(choices) * len(monomial))
                     products = [((*ys, k), (*rest, p)) for ys, rest in products for k, p in choices]
                 else:
                     products = [(ys, (*rest, (a, b))) for ys, rest in products]
@@ -59,10 +98,24 @@ class Membership:
                 coefficient[rest] = coefficient.get(rest, 0) + number
         return list(found.values())
 
+    def _is_vanishing_minor(self, terms: Terms) -> bool:
+        """A flow settles a minor at once, however many treks there are."""
+        terms = primitive({m: c for m, c in terms.items() if all(self._correlated(*p) for p in m)})
+        return any(
+            trek_separation(self._graph, rows, columns).rank < len(rows)
+            and primitive(determinant(rows, columns, self._correlated)) == terms
+            for rows, columns in islice(_blocks(terms), 8)
+        )
 
-def _normalised(polynomial: Terms) -> _Key:
-    terms = sorted(term for term in polynomial.items() if term[1])
-    if not terms:
-        return ()
-    content = gcd(*polynomial.values()) * (1 if terms[0][1] > 0 else -1)
-    return tuple(terms if content == 1 else [(monomial, number // content) for monomial, number in terms])
+
+def _blocks(terms: Terms) -> Iterator[tuple[list[int], list[int]]]:
+    """The rows and columns of the minors that have this multidegree and these variables."""
+    counts = Counter(multidegree(terms) if terms else ())
+    shared, single = ([v for v, count in counts.items() if count == k] for k in (2, 1))
+    size = counts.total() // 2
+    if single and max(counts.values()) <= 2 and size <= _LARGEST_MINOR and len(terms) <= factorial(size):
+        links = {(i, j) for monomial in terms for i, j in monomial if counts[i] == counts[j] == 1}
+        for half in combinations(single[1:], len(single) // 2 - 1):
+            rows = [single[0], *half]
+            if all((i in rows) != (j in rows) for i, j in links):
+                yield rows + shared, [v for v in single if v not in rows] + shared

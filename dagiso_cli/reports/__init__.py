@@ -6,6 +6,7 @@ from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
     from . import (
+        claims,
         classes,
         drawing,
         fit,

@@ -1,0 +1,94 @@
+"""Testing one claim about a model."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from dagiso_cli import reports
+from dagiso_cli.algebra.claims import Claim, Decision, Quotient, decide
+from dagiso_cli.api.ideals import as_model
+from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.independence import Independence
+from dagiso_cli.graphs.literal import node_text
+from dagiso_cli.graphs.names import Name, node_name
+from dagiso_cli.readers.claims.names import Names
+from dagiso_cli.readers.claims.statements import read_claim
+from dagiso_cli.readers.sources import GraphLike
+from dagiso_cli.rings.polynomial import Polynomial
+from dagiso_cli.rings.ring import Ring
+
+
+def holds(
+    graph: GraphLike,
+    claim: str | Polynomial | Independence[str] | Any,
+    *,
+    hidden: Name | Iterable[Name] = (),
+    cyclic: bool = False,
+    correlation: bool = False,
+) -> Decision:
+    """Whether an independence or an equation is true of every covariance matrix of the model.
+
+    It needs neither the ideal nor Macaulay2. An independence is decided by d-separation, a minor by trek
+    separation, and another polynomial by putting the parameters into it.
+
+    Parameters
+    ----------
+    graph, hidden, cyclic
+        As for `vanishing_ideal`.
+    claim
+        A string such as "a _||_ b | c, d" or "σ[a,c]*σ[b,b] = σ[a,b]*σ[b,c]", a `Polynomial`, a SymPy
+        expression or equation, or an independence that dagiso gave.
+    correlation
+        Take the claim to be about the correlations.
+
+    Returns
+    -------
+    Decision
+        True for a yes, with `holds`, `proved`, `claim` and `reason`.
+
+    Raises
+    ------
+    InputError
+        For a bad graph, or a claim that cannot be read or is past a limit.
+
+    Examples
+    --------
+    >>> verma = "1->2->3->4, 1->3, 2<->4"
+    >>> bool(holds(verma, "1 _||_ 4 | 3")), bool(holds("a->b->c", "cor(a,c) = cor(a,b) * cor(b,c)"))
+    (False, True)
+    """
+    model = as_model(graph, hidden, cyclic)
+    return decide(model, _read(claim, Ring(model.nodes, correlation), model.graph.hidden, expand=False))
+
+
+def as_polynomial(polynomial: object, ring: Ring) -> Polynomial:
+    """A `Polynomial`, a string or a SymPy expression, as an element of `ring`, up to a constant factor."""
+    read = _read(polynomial, ring, (), expand=True)
+    if not isinstance(read, Quotient) or read.divisors:
+        raise InputError("an ideal holds polynomials; `holds` takes quotients and independences too")
+    return read.numerator.in_ring(ring)
+
+
+def _read(claim: Any, ring: Ring, hidden: Collection[str], expand: bool) -> Claim:
+    if isinstance(claim, Polynomial):
+        return Quotient(claim.in_ring(Ring(ring.nodes, ring.correlation or claim.ring.correlation)))
+    try:
+        names = Names(_text(claim), ring, set(hidden), lambda name: reports.latex.node_latex(name))
+        return read_claim(names, expand)
+    except InputError as error:
+        raise InputError(f"claim: {error}") from None
+
+
+def _text(claim: Any) -> str:
+    if isinstance(claim, Independence):
+        a, b, given = (", ".join(node_text(node_name(name)) for name in part) for part in claim)
+        return f"{a} ⊥ {b} | {given}"
+    sympy = sys.modules.get("sympy")
+    if sympy and isinstance(claim, sympy.Basic):
+        expression = claim.lhs - claim.rhs if isinstance(claim, sympy.Eq) else claim
+        return str(sympy.sstr(expression.as_expr() if expression.is_Poly else expression, order="none"))
+    if isinstance(claim, bool) or not isinstance(claim, str | int):
+        raise InputError(f"expected a string, a Polynomial or a SymPy expression, not {type(claim).__name__}")
+    return str(claim)

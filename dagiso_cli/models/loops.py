@@ -1,0 +1,96 @@
+"""Putting the parameters of a feedback loop into a polynomial, for the proof of membership."""
+
+from collections.abc import Callable
+from functools import cache, reduce
+from typing import Any
+
+from dagiso_cli import lazy
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.rings.terms import Terms, pair
+
+
+def coefficients(
+    graph: Graph,
+    loop: list[int],
+    terms: Terms,
+    correlated: Callable[[int, int], bool],
+    spend: Callable[[int], None],
+) -> list[Terms]:
+    """Polynomials in the earlier nodes, which all vanish exactly when `terms` does. `loop` is its last.
+
+    Up to the factor det(I − Λ), a node of the loop is a combination of the loop's outer parents and its
+    errors. Terms of one degree in the loop share that factor, and different degrees vanish separately.
+    """
+    inside = set(loop)
+    arcs = [(k, i) for i in loop for k in graph.parents[i]]
+    outer = {k for k, _ in arcs} - inside
+    used = {p for monomial in terms for p in monomial}
+    earlier = {p for p in used if inside.isdisjoint(p)}
+    partners = outer.union(*(p for p in used if not inside.isdisjoint(p))) - inside
+    spend(len(partners) * len(outer))
+    pairs = sorted(p for p in earlier | {pair(j, k) for j in partners for k in outer} if correlated(*p))
+    width = len(arcs) + len(loop) + len(pairs)
+    spend(len(loop) ** 2 * width)
+    ring = lazy.flint.fmpz_mpoly_ctx.get(("x", width))
+    variables = iter(ring.gens())
+    weight, error, sigma = (dict(zip(keys, variables)) for keys in (arcs, loop, pairs))
+    zero = ring.constant(0)
+
+    def times(f: Any, g: Any) -> Any:
+        spend(1 + len(f) * len(g) * (width + 10) // 200)  # flint is that much faster than Python.
+        return f * g
+
+    matrix = [[zero + (c == i) - weight.get((c, i), zero) for i in loop] for c in loop]
+    effect = {c: dict(zip(loop, row)) for c, row in zip(loop, _adjugate(matrix, times))}
+
+    @cache
+    def on_earlier(i: int) -> dict[int, Any]:
+        if i not in inside:
+            return {i: zero + 1}
+        found = dict.fromkeys(outer, zero)
+        for k, c in arcs:
+            if k in outer:
+                found[k] = found[k] + times(weight[k, c], effect[c][i])
+        return found
+
+    @cache
+    def covariance(i: int, j: int) -> Any:
+        total = zero
+        for k, f in on_earlier(i).items():
+            total = total + times(
+                f, sum((g * sigma.get(pair(k, m), zero) for m, g in on_earlier(j).items()), zero)
+            )
+        if i in inside and j in inside:
+            total = sum((times(error[c] * effect[c][i], effect[c][j]) for c in loop), total)
+        return total
+
+    images: dict[int, Any] = {}
+    for monomial, number in terms.items():
+        degree = sum(v in inside for p in monomial for v in p)
+        images[degree] = images.get(degree, zero) + reduce(
+            times, (covariance(*p) for p in monomial), zero + number
+        )
+    found: dict[object, Terms] = {}
+    for degree, image in images.items():
+        spend(len(image) * width // 10)
+        for exponents, number in image.terms():
+            monomial = tuple(
+                p for p, power in zip(pairs, exponents[width - len(pairs) :]) for _ in range(power)
+            )
+            found.setdefault((degree, exponents[: width - len(pairs)]), {})[monomial] = int(number)
+    return list(found.values())
+
+
+def _adjugate(matrix: list[list[Any]], times: Callable[[Any, Any], Any]) -> list[list[Any]]:
+    """By fraction-free Gauss–Jordan elimination. No pivot is zero, since each is 1 at Λ = 0."""
+    n, zero = len(matrix), matrix[0][0] * 0
+    rows = [[*row, *(zero + (i == j) for j in range(n))] for i, row in enumerate(matrix)]
+    previous = zero + 1
+    for k in range(n):
+        top, pivot = rows[k], rows[k][k]
+        rows = [
+            row if row is top else [(times(pivot, x) - times(row[k], y)) / previous for x, y in zip(row, top)]
+            for row in rows
+        ]
+        previous = pivot
+    return [row[n:] for row in rows]
