@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
     from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
     from dagiso_cli.api.classes import dag_classes as dag_classes
+    from dagiso_cli.api.classes import mixed_classes as mixed_classes
     from dagiso_cli.api.classes import tree_classes as tree_classes
     from dagiso_cli.api.fitting import fit as fit
     from dagiso_cli.api.graphs import graph_text as graph_text
@@ -59,7 +60,14 @@ else:
         "algebra.fibre_degree": ["Identification"],
         "algebra.ideal": ["Component", "Ideal"],
         "api.claims": ["holds"],
-        "api.classes": ["classify", "count_dag_classes", "count_tree_classes", "dag_classes", "tree_classes"],
+        "api.classes": [
+            "classify",
+            "count_dag_classes",
+            "count_tree_classes",
+            "dag_classes",
+            "mixed_classes",
+            "tree_classes",
+        ],
         "api.fitting": ["fit"],
         "api.graphs": [
             "graph_text",

@@ -1,37 +1,126 @@
-"""The census, for Python programs."""
+"""Listing, counting and sorting classes of models."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from os import PathLike
+from typing import cast
 
-from dagiso_cli.census.family import Family, Method
+from dagiso_cli import census, graphs, readers
+from dagiso_cli.census.family import Family, Kind, Method
+from dagiso_cli.census.mixed_class import AnyClass
+from dagiso_cli.census.mixed_class import MixedClass as MixedClass
+from dagiso_cli.census.mixed_class import graph_from_id as graph_from_id
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.directed import as_dag
-from dagiso_cli.graphs.graph import Graph
-from dagiso_cli.graphs.model_class import ModelClass
 
 
-def tree_classes(n: int, method: Method = "exact") -> Iterator[ModelClass]:
-    """Each class of polytree models on n nodes once, lazily and in a fixed order.
+def tree_classes(n: int, method: Method = "exact") -> Iterator[graphs.model_class.ModelClass]:
+    """Each class of polytree models on n nodes once, lazily and in the order of `classify --trees`.
 
+    Parameters
+    ----------
+    n
+        From 1 to 20.
+    method
+        `"random"` is the paper's slow procedure, for up to 8 nodes. It finds the same classes.
+
+    Returns
+    -------
+    iterator of ModelClass
+
+    Raises
+    ------
+    InputError
+        At the call, for a request past the limits.
+
+    Examples
+    --------
     >>> [c.dag.edges for c in tree_classes(3)]
     [(('1', '2'), ('1', '3')), (('1', '3'), ('2', '3'))]
     """
-    return classes_of(Family("trees", n), method)
+    return cast("Iterator[graphs.model_class.ModelClass]", _classes(Family("trees", n), method))
 
 
 def dag_classes(
     n: int, connected: bool = False, edges: int | range | None = None, method: Method = "exact"
-) -> Iterator[ModelClass]:
+) -> Iterator[graphs.model_class.ModelClass]:
     """Each class of DAG models on n nodes once, lazily, by increasing number of edges.
 
+    Parameters
+    ----------
+    n
+        From 1 to 9.
+    connected, edges
+        Keep only the connected DAGs, or those with so many edges.
+    method
+        `"random"` is the paper's slow procedure, for up to 6 nodes. It finds the same classes.
+
+    Returns
+    -------
+    iterator of ModelClass
+
+    Raises
+    ------
+    InputError
+        At the call, for a request past the limits.
+
+    Examples
+    --------
     >>> sum(24 // c.symmetries for c in dag_classes(4))  # The labelled models.
     185
     """
-    return classes_of(_dags(n, connected, edges), method)
+    family = _family("dags", n, connected, edges)
+    return cast("Iterator[graphs.model_class.ModelClass]", _classes(family, method))
+
+
+def mixed_classes(
+    n: int, bow_free: bool = False, *, connected: bool = False, edges: int | range | None = None
+) -> Iterator[MixedClass]:
+    """Each class of acyclic mixed graphs on n nodes once, lazily, by increasing dimension.
+
+    Two graphs are in one class when they have the same vanishing ideal after some relabelling, so
+    inequalities are not compared. The list rests on random points, with a chance of error below 1e-12.
+
+    Parameters
+    ----------
+    n
+        From 1 to 5.
+    bow_free
+        Keep only the classes that have a graph in which no pair has both kinds of edge.
+    connected, edges
+        Keep only the classes whose sparsest graph is connected, or has so many edges.
+
+    Returns
+    -------
+    iterator of MixedClass
+
+    Raises
+    ------
+    InputError
+        At the call, for a request past the limits.
+    EngineError
+        Without Macaulay2, which five nodes with bows need.
+
+    Examples
+    --------
+    >>> classes = list(mixed_classes(4))
+    >>> len(classes), sum(24 // c.symmetries for c in classes)
+    (34, 389)
+    """
+    family = _family("bow-free" if bow_free else "mixed", n, connected, edges)
+    return cast(Iterator[MixedClass], _classes(family, "exact"))
 
 
 def count_tree_classes(n: int) -> int:
     """The number of classes of polytree models on n nodes, by formula.
 
+    Parameters
+    ----------
+    n
+        From 1 to 2000. Anything else is an `InputError`.
+
+    Examples
+    --------
     >>> [count_tree_classes(n) for n in range(1, 8)]
     [1, 1, 2, 5, 14, 42, 142]
     """
@@ -41,41 +130,71 @@ def count_tree_classes(n: int) -> int:
 def count_dag_classes(n: int, connected: bool = False, edges: int | range | None = None) -> int:
     """The number of classes of DAG models on n nodes, by formula.
 
+    Parameters
+    ----------
+    n
+        From 1 to 14. Anything else is an `InputError`.
+    connected, edges
+        Count only the connected DAGs, or those with so many edges.
+
+    Examples
+    --------
     >>> count_dag_classes(4), count_dag_classes(4, connected=True, edges=4)
     (20, 5)
     """
-    return _dags(n, connected, edges).classes
+    return _family("dags", n, connected, edges).classes
 
 
-def classify(graphs: Iterable[Graph], method: Method = "exact") -> dict[str, list[int]]:
-    """The id of each class among `graphs`, with the positions of its members.
+def classify(
+    graphs: Iterable[readers.sources.GraphLike], method: Method = "exact", *, timeout: float | None = None
+) -> dict[str, list[int]]:
+    """Sort acyclic graphs into the classes that have one vanishing ideal after some relabelling.
 
-    >>> from dagiso_cli.graphs.graph import Dag
-    >>> chain, fork, collider = [("a", "b"), ("b", "c")], [("x", "y"), ("x", "z")], [("a", "b"), ("c", "b")]
-    >>> list(classify(map(Dag, [chain, collider, fork])).values())
-    [[0, 2], [1]]
+    With hidden variables, inequalities are not compared, and the classes rest on random points, with a
+    chance of error below 1e-12.
+
+    Parameters
+    ----------
+    graphs
+        Literals, paths, `Graph`s or networkx graphs. They may have hidden nodes and bidirected edges.
+    method
+        `"random"` compares DAGs by the paper's slow procedure, for up to 1000 graphs.
+    timeout
+        Seconds for each comparison of two graphs with hidden variables.
+
+    Returns
+    -------
+    dict
+        From the id of each class to the positions of its members. An `m1` id is that of a DAG's class, and
+        an `a1` id that of another class in `mixed_classes`. Any other class gets a `g` id, which names
+        its first member alone, so that another call may give the same class another one.
+
+    Raises
+    ------
+    InputError
+        For a graph that cannot be read, a cycle or a selected node.
+    EngineError
+        If a comparison does not finish.
+
+    Examples
+    --------
+    >>> classify(["a->b->c", "a->b<-c", "y<-x->z", "x<->y<->z", "1->2->3->4, 1->3, 2<->4"])
+    {'m1-3-e4': [0, 2], 'm1-3-48': [1, 3], 'a1-4-42b': [4]}
     """
-    from dagiso_cli.census.grouping import group
+    if isinstance(graphs, str | PathLike) or hasattr(graphs, "nodes"):
+        raise InputError("expected several graphs, such as a list, and not one")
+    given = (census.grouping.accepted(readers.sources.as_graph(graph)) for graph in graphs)
+    return {found.id: found.members for found in census.grouping.group(enumerate(given), method, 1, timeout)}
 
-    return {found.id: found.members for found in group(enumerate(map(as_dag, graphs)), method)}
 
-
-def classes_of(family: Family, method: Method) -> Iterator[ModelClass]:
-    """The classes in the order of the command's listing. A request past the limit is refused at the call."""
+def _classes(family: Family, method: Method) -> Iterator[AnyClass]:
     family.check_enumerable(method)
-    from dagiso_cli.census.units import unit_batches, unit_count
-
-    return (
-        ModelClass(dag)
-        for unit in range(unit_count(family, method))
-        for batch in unit_batches(family, method, unit)
-        for dag in batch.dags()
-    )
+    return census.units.classes_of(family, method)
 
 
-def _dags(n: int, connected: bool, edges: int | range | None) -> Family:
+def _family(kind: Kind, n: int, connected: bool, edges: int | range | None) -> Family:
     if isinstance(edges, int) and edges >= 0:
         edges = range(edges, edges + 1)
     if not (edges is None or isinstance(edges, range)):
         raise InputError(f"edges must be a whole number from 0 up, or a range, not {edges!r}")
-    return Family("dags", n, connected, edges)
+    return Family(kind, n, connected, edges)

@@ -1,4 +1,6 @@
-"""Many classes at once, as arrays."""
+"""Many classes at once: of DAGs as arrays, and of mixed graphs as a list."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dagiso_cli import graphs
+from dagiso_cli.census.mixed_class import MixedClass
 from dagiso_cli.graphs.graph import Dag
 
 
@@ -25,8 +29,23 @@ class Batch(NamedTuple):
         for count in self.adjacency.sum(axis=(1, 2)).tolist():
             yield Dag.from_arcs(nodes, islice(arcs, count))
 
-    def labelled_models(self) -> int:
-        """The sum of n!/|Aut|."""
+    def classes(self) -> Iterator[graphs.model_class.ModelClass]:
+        return map(graphs.model_class.ModelClass, self.dags())
+
+    def totals(self) -> tuple[int, int]:
+        """The number of classes, and the sum of n!/|Aut|."""
         orders, classes = np.unique(self.symmetries, return_counts=True)
         labellings = factorial(self.adjacency.shape[1])
-        return sum(labellings // order * count for order, count in zip(orders.tolist(), classes.tolist()))
+        labelled = sum(labellings // order * count for order, count in zip(orders.tolist(), classes.tolist()))
+        return len(self.symmetries), labelled
+
+
+class MixedBatch(NamedTuple):
+    members: list[MixedClass]
+
+    def classes(self) -> Iterator[MixedClass]:
+        return iter(self.members)
+
+    def totals(self) -> tuple[int, int]:
+        labelled = (factorial(len(found.graph.nodes)) // (found.symmetries or 1) for found in self.members)
+        return len(self.members), sum(labelled)

@@ -8,7 +8,7 @@ from itertools import islice
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from dagiso_cli import __version__
+from dagiso_cli import __version__, lazy
 from dagiso_cli.errors import EngineError, InputError
 
 Task = TypeVar("Task")
@@ -16,13 +16,17 @@ Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60
-_AHEAD = 8  # Tasks submitted and not yet collected, per thread of the cluster.
 
 
-def cluster_map(work: Callable[[Task], Result], tasks: Iterable[Task], address: str) -> Generator[Result]:
-    """`map(work, tasks)` on the cluster whose scheduler is at `address`."""
+def cluster_map(
+    work: Callable[[Task], Result], tasks: Iterable[Task], address: str, ahead: int = 8
+) -> Generator[Result]:
+    """`map(work, tasks)` on the cluster whose scheduler is at `address`.
+
+    For each thread of the cluster, `ahead` tasks are submitted and not yet collected.
+    """
     try:
-        from distributed import KilledWorker
+        killed = lazy.distributed.KilledWorker
     except ImportError:
         raise EngineError("a cluster needs Dask; install it with: pip install distributed") from None
     # Dask logs a traceback for each failure that is reported here in a line.
@@ -31,8 +35,8 @@ def cluster_map(work: Callable[[Task], Result], tasks: Iterable[Task], address: 
     try:
         with _connect(address) as client:
             _check_workers(client, address)
-            yield from _in_order(client, work, tasks)
-    except KilledWorker:
+            yield from _in_order(client, work, tasks, ahead)
+    except killed:
         raise EngineError(f"{address}: workers keep dying on one unit; see the cluster's logs") from None
     except (CancelledError, OSError):
         raise EngineError(f"{address}: lost the scheduler, so any output is incomplete") from None
@@ -41,15 +45,12 @@ def cluster_map(work: Callable[[Task], Result], tasks: Iterable[Task], address: 
 
 
 def _connect(address: str) -> Any:
-    from distributed import Client
-    from distributed.comm import get_address_host_port
-
     try:
-        get_address_host_port(address)
+        lazy.distributed.comm.get_address_host_port(address)
     except ValueError:
         raise InputError(f"bad address '{address}'; give one such as tcp://127.0.0.1:8786") from None
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return lazy.distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise EngineError(f"{address}: no Dask scheduler answers; start one with: dask scheduler") from None
     except (RuntimeError, TypeError) as error:
@@ -75,14 +76,16 @@ def _check_workers(client: Any, address: str) -> None:
         )
 
 
-def _in_order(client: Any, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result]:
+def _in_order(
+    client: Any, work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
+) -> Generator[Result]:
     tasks = iter(tasks)
     submitted: deque[Any] = deque()
     while True:
         # Asked each time, because a batch system adds workers while the census runs.
-        room = _AHEAD * max(sum(client.nthreads().values()), 1) - len(submitted)
+        room = ahead * max(sum(client.nthreads().values()), 1) - len(submitted)
         submitted.extend(client.submit(work, task, pure=False) for task in islice(tasks, max(room, 0)))
         if not submitted:
             return
-        for _ in range(len(submitted) // _AHEAD + 1):
+        for _ in range(len(submitted) // ahead + 1):
             yield submitted.popleft().result()

@@ -1,16 +1,22 @@
 """Sorting given graphs into classes."""
 
+from __future__ import annotations
+
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice, tee
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
+from dagiso_cli import census, graphs, models
 from dagiso_cli.census.family import Method, check_method
+from dagiso_cli.census.mixed_class import AnyClass, MixedClass
 from dagiso_cli.census.workers import parallel_map
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.canonical import MAX_DECODABLE, model_id
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.graph import Arc, Dag
+from dagiso_cli.graphs.directed import directed, unselected
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
 
 Name = TypeVar("Name")
@@ -24,46 +30,71 @@ class Group(NamedTuple, Generic[Name]):
     """The graphs of one class. The representative is the first of them."""
 
     id: str
-    representative: Dag
+    representative: Graph
     members: list[Name]
 
+    def as_class(self) -> AnyClass:
+        graph = self.representative
+        if isinstance(graph, Dag):
+            return graphs.model_class.ModelClass(graph)
+        return MixedClass(graph, self.id, models.model.Model(graph).dimension)
 
-def group(named: Iterable[tuple[Name, Dag]], method: Method = "exact", jobs: int = 1) -> list[Group[Name]]:
-    """The classes, in the order of their first members."""
+
+def accepted(graph: Graph) -> Graph:
+    """With its undirected edges oriented. Selection and cycles are refused."""
+    return graph if isinstance(graph, Dag) else directed(unselected(graph))
+
+
+def group(
+    named: Iterable[tuple[Name, Graph]], method: Method = "exact", jobs: int = 1, timeout: float | None = None
+) -> list[Group[Name]]:
+    """The classes of `accepted` graphs, in the order of their first members.
+
+    `timeout` is for each comparison of two graphs with hidden variables.
+    """
     check_method(method)
     ahead, behind = tee(named)
-    dags = (dag for _, dag in ahead)
+    given = (graph for _, graph in ahead)
+    keys = _tested_keys(given, timeout) if method == "random" else _canonical_keys(given, jobs, timeout)
     groups: dict[object, Group[Name]] = {}
-    with closing(_tested_keys(dags) if method == "random" else _canonical_keys(dags, jobs)) as keys:
-        for key, (name, dag) in zip(keys, behind):
+    sorter = None
+    with closing(keys):
+        for key, (name, graph) in zip(keys, behind):
+            if not key[0]:
+                sorter = sorter or census.hidden.Sorter(timeout)
+                key = sorter.key(graph)
             if key not in groups:
-                groups[key] = Group(key[0], dag, [])
+                groups[key] = Group(key[0], graph, [])
             groups[key].members.append(name)
     return list(groups.values())
 
 
-def _canonical_keys(dags: Iterator[Dag], jobs: int) -> Generator[_Key]:
-    chunks = iter(lambda: list(islice(dags, _GRAPHS_PER_TASK)), [])
-    with closing(parallel_map(_keys, chunks, jobs)) as results:
+def _canonical_keys(given: Iterator[Graph], jobs: int, timeout: float | None) -> Generator[_Key]:
+    chunks = iter(lambda: list(islice(given, _GRAPHS_PER_TASK)), [])
+    with closing(parallel_map(partial(_keys, timeout), chunks, jobs)) as results:
         for keys in results:
             yield from keys
 
 
-def _keys(dags: list[Dag]) -> list[_Key]:
+def _keys(timeout: float | None, chunk: list[Graph]) -> list[_Key]:
+    known = (graph if isinstance(graph, Dag) else census.hidden.recognised(graph, timeout) for graph in chunk)
+    return [_dag_key(found) if isinstance(found, Dag) else (found, None) for found in known]
+
+
+def _dag_key(dag: Dag) -> _Key:
     """The id of a large model is a digest, so its whole canonical form goes with it."""
-    return [(model_id(dag), _form(dag) if len(dag.nodes) > MAX_DECODABLE else None) for dag in dags]
-
-
-def _form(dag: Dag) -> tuple[Arc, ...]:
+    if len(dag.nodes) <= MAX_DECODABLE:
+        return model_id(dag), None
     arcs = as_digraph(cpdag(dag))
-    return tuple(renumbered(arcs, canonical_order(len(dag.nodes), arcs)))
+    order = canonical_order(len(dag.nodes), arcs)
+    return model_id(dag, order), tuple(renumbered(arcs, order))
 
 
-def _tested_keys(dags: Iterator[Dag]) -> Generator[_Key]:
-    from dagiso_cli.census.paper import first_isomorphic
-
-    few = list(islice(dags, MAX_RANDOM_GRAPHS + 1))
+def _tested_keys(given: Iterator[Graph], timeout: float | None) -> Generator[_Key]:
+    few = list(islice(given, MAX_RANDOM_GRAPHS + 1))
     if len(few) > MAX_RANDOM_GRAPHS:
         raise InputError(f"the limit of the random method is {MAX_RANDOM_GRAPHS} graphs; use the exact one")
-    for _, first in first_isomorphic(few):
-        yield model_id(first), first
+    known = [graph if isinstance(graph, Dag) else census.hidden.recognised(graph, timeout) for graph in few]
+    firsts = (first for _, first in census.paper.first_isomorphic(d for d in known if isinstance(d, Dag)))
+    for found in known:
+        yield (model_id(first := next(firsts)), first) if isinstance(found, Dag) else (found, None)

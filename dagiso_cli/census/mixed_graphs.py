@@ -10,29 +10,32 @@ Graphs are handled by their codes (see `MixedClass`), as arrays.
 
 from functools import cache
 from itertools import combinations, permutations
-from math import comb, isqrt
+from math import comb
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dagiso_cli.graphs.components import components
+from dagiso_cli.models.chance import random_prime
 
 Integers: TypeAlias = NDArray[np.int64]
 
-_POINTS = 3  # Each gives too low a rank with a chance below 1e-7, and there are 256,190 graphs.
+_BITS = 31  # So that a product fits in 64.
+_DRAWS = 3
+"""A minor has a size below 110, so each draw errs with a chance below 3e-7. There are 256,190 graphs."""
 _GRAPHS_AT_ONCE = 512  # About what fits in the cache.
 
 
-@cache
-def candidates(n: int, edges: int, bow_free: bool = False) -> list[int]:
+def candidates(n: int, edges: int) -> list[int]:
     """The least graph of each cluster of dimension n + edges: by bows, then bidirected edges, then code."""
     pairs = comb(n, 2)
     if edges == pairs:
         return [(1 << pairs) - 1]
     least = _least_codes(n)
     tight, loose = _by_dimension(n, edges)[0], _by_dimension(n, edges + 1)[1]
-    tight = tight[np.lexsort((tight, np.bitwise_count(tight >> pairs), _bows(n, tight)))]
+    bidirected = tight >> pairs
+    tight = tight[np.lexsort((tight, np.bitwise_count(bidirected), np.bitwise_count(tight & bidirected)))]
     links: list[tuple[int, int]] = []
     for bit in range(2 * pairs):
         larger = loose[loose >> bit & 1 == 1]
@@ -40,15 +43,12 @@ def candidates(n: int, edges: int, bow_free: bool = False) -> list[int]:
         kept = np.isin(smaller, tight)
         links += zip(larger[kept].tolist(), smaller[kept].tolist())
     clusters = components(dict.fromkeys([*tight.tolist(), *(code for code, _ in links)]), links)
-    firsts = np.array([members[0] for members, _ in clusters])
-    found: list[int] = (firsts[_bows(n, firsts) == 0] if bow_free else firsts).tolist()
-    return found
+    return [members[0] for members, _ in clusters]
 
 
-def dimensions(n: int, codes: Integers) -> Integers:
+def dimensions(n: int, codes: Integers, draw: int) -> Integers:
     """The ranks of the Jacobians at a random point, mod a random prime. A rank can only be too low."""
-    rng = np.random.default_rng()
-    prime = _random_prime(rng)
+    rng, prime = np.random.default_rng(draw), random_prime(_BITS, 0, draw)
     chunks = np.split(codes, range(_GRAPHS_AT_ONCE, len(codes), _GRAPHS_AT_ONCE))
     ranks = np.concatenate([_ranks(_jacobians(n, chunk, prime, rng), prime) for chunk in chunks])
     found: Integers = ranks + n + np.bitwise_count(codes >> comb(n, 2))
@@ -77,22 +77,9 @@ def _by_dimension(n: int, edges: int) -> tuple[Integers, Integers]:
     least = _least_codes(n)
     codes = np.flatnonzero(least == np.arange(len(least)))
     loose = codes = codes[np.bitwise_count(codes) == edges]
-    for _ in range(_POINTS):
-        loose = loose[dimensions(n, loose) < n + edges]
+    for draw in range(_DRAWS):
+        loose = loose[dimensions(n, loose, draw) < n + edges]
     return np.setdiff1d(codes, loose), loose
-
-
-def _bows(n: int, codes: Integers) -> NDArray[np.uint8]:
-    counts: NDArray[np.uint8] = np.bitwise_count(codes & codes >> comb(n, 2))
-    return counts
-
-
-def _random_prime(rng: np.random.Generator) -> int:
-    """Of 31 bits, so that products fit in 64."""
-    while True:
-        number = int(rng.integers(1 << 30, 1 << 31))
-        if (number % np.arange(2, isqrt(number) + 1)).all():
-            return number
 
 
 def _jacobians(n: int, codes: Integers, prime: int, rng: np.random.Generator) -> Integers:

@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import tee
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
-from dagiso_cli.census.batch import Batch
+from dagiso_cli.census.batch import Batch, MixedBatch
 from dagiso_cli.census.checkpoint import Checkpoint, UnitResult, open_checkpoint
 from dagiso_cli.census.family import Family, Method
+from dagiso_cli.census.mixed_class import AnyClass
 from dagiso_cli.census.units import unit_batches, unit_count
-from dagiso_cli.census.workers import parallel_map
-from dagiso_cli.errors import InputError
-
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.ideal import Ideal
-
-MAX_IDEALS = 120_000
+from dagiso_cli.census.workers import spread
 
 
 class Listing(NamedTuple):
-    """A format: its name, and a picklable function that writes a batch, taking an ideal for each class."""
+    """A format: its name, and a picklable function that writes a batch."""
 
     name: str
-    write: Callable[[Batch, Iterator[Ideal] | None], str]
+    write: Callable[[Batch | MixedBatch], str]
 
 
 class Progress(NamedTuple):
@@ -44,15 +39,9 @@ class Census:
     family: Family
     method: Method = "exact"
     listing: Listing | None = None
-    ideals: bool = False
 
     def __post_init__(self) -> None:
         self.family.check_enumerable(self.method)
-        if self.ideals and self.family.classes > MAX_IDEALS:
-            raise InputError(
-                f"{self.family}: {self.family.classes:,} classes, and the limit for --ideals is "
-                f"{MAX_IDEALS:,}; ask for fewer"
-            )
 
     @property
     def units(self) -> int:
@@ -62,61 +51,40 @@ class Census:
         self, jobs: int = 1, cluster: str | None = None, checkpoint: str | None = None
     ) -> Generator[Progress]:
         """Every unit in order, those in the checkpoint first."""
-        opened = nullcontext() if checkpoint is None else open_checkpoint(checkpoint, self._request())
+        request = self.request(self.listing.name if self.listing else "count")
         classes = labelled_models = 0
-        with opened as record, closing(self._results(jobs, cluster, record)) as results:
-            for done, result in enumerate(results, 1):
+        with (
+            open_checkpoint(checkpoint, request) as record,
+            closing(self._results(jobs, cluster, record)) as run,
+        ):
+            for done, result in enumerate(run, 1):
                 classes += result.classes
                 labelled_models += result.labelled_models
                 yield Progress(done, classes, labelled_models, result.output)
-        self.family.verify(classes, labelled_models)
+        self._verify(classes, labelled_models)
+
+    def classes(self, jobs: int = 1, cluster: str | None = None) -> tuple[list[AnyClass], int]:
+        """All the classes at once, for a drawing or a table, and the number of labelled models."""
+        with closing(spread(self._batches, range(self.units), jobs, cluster)) as units:
+            batches = list(chain.from_iterable(units))
+        classes = [found for batch in batches for found in batch.classes()]
+        labelled_models = sum(batch.totals()[1] for batch in batches)
+        self._verify(len(classes), labelled_models)
+        return classes, labelled_models
 
     def unit(self, unit: int) -> UnitResult:
         """One unit, computed in this process."""
-        if self.ideals:
-            (result,) = self._with_ideals([unit], 1)
-            return result
-        return self._result(unit_batches(self.family, self.method, unit), None)
-
-    def _results(self, jobs: int, cluster: str | None, record: Checkpoint | None) -> Generator[UnitResult]:
-        if record:
-            yield from record.results()
-        remaining = range(record.finished if record else 0, self.units)
-        with closing(self._computed(remaining, jobs, cluster)) as results:
-            for result in results:
-                if record:
-                    record.append(result)
-                yield result
-
-    def _computed(self, units: range, jobs: int, cluster: str | None) -> Generator[UnitResult]:
-        if cluster is not None and units:
-            from dagiso_cli.census.cluster import cluster_map
-
-            return cluster_map(self.unit, units, cluster)
-        if self.ideals and units:
-            return self._with_ideals(units, min(jobs, self.family.classes or 1))
-        return parallel_map(self.unit, units, jobs)
-
-    def _with_ideals(self, units: Iterable[int], jobs: int) -> Generator[UnitResult]:
-        """The same Macaulay2 processes serve all the units, since starting one costs more than most do."""
-        from dagiso_cli.algebra.vanishing import vanishing_ideals
-
-        ahead, behind = tee(list(unit_batches(self.family, self.method, unit)) for unit in units)
-        dags = (dag for batches in ahead for batch in batches for dag in batch.dags())
-        with closing(vanishing_ideals(dags, jobs)) as ideals:
-            for batches in behind:
-                yield self._result(batches, ideals)
-
-    def _result(self, batches: Iterable[Batch], ideals: Iterator[Ideal] | None) -> UnitResult:
-        classes, labelled, texts = 0, 0, []
-        for batch in batches:
-            classes += len(batch.symmetries)
-            labelled += batch.labelled_models()
+        classes, labelled_models, texts = 0, 0, []
+        for batch in unit_batches(self.family, self.method, unit):
+            count, labelled = batch.totals()
+            classes += count
+            labelled_models += labelled
             if self.listing:
-                texts.append(self.listing.write(batch, ideals))
-        return UnitResult(classes, labelled, "".join(texts))
+                texts.append(self.listing.write(batch))
+        return UnitResult(classes, labelled_models, "".join(texts))
 
-    def _request(self) -> dict[str, object]:
+    def request(self, output: str) -> dict[str, object]:
+        """What a checkpoint must agree with."""
         family = self.family
         return {
             "family": family.kind,
@@ -124,6 +92,23 @@ class Census:
             "connected": family.connected,
             "edges": None if family.edges is None else family.edge_counts,
             "method": self.method,
-            "output": self.listing.name if self.listing else "count",
-            "ideals": self.ideals,
+            "output": output,
+            "ideals": False,
         }
+
+    def _batches(self, unit: int) -> list[Batch | MixedBatch]:
+        return list(unit_batches(self.family, self.method, unit))
+
+    def _results(self, jobs: int, cluster: str | None, record: Checkpoint | None) -> Generator[UnitResult]:
+        finished = len(record.units) if record else 0
+        if record:
+            yield from map(record.unit, range(finished))
+        with closing(spread(self.unit, range(finished, self.units), jobs, cluster)) as results:
+            for result in results:
+                if record:
+                    record.add_unit(result)
+                yield result
+
+    def _verify(self, classes: int, labelled_models: int) -> None:
+        if not self.family.is_mixed:  # Each of those units holds its own classes of DAGs to the formulas.
+            self.family.verify(classes, labelled_models)

@@ -4,14 +4,18 @@ Checkpoints store these numbers. A change to what a number means needs a new che
 old numbering kept to resume the old files.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from dagiso_cli.census.batch import Batch
+from dagiso_cli import census
+from dagiso_cli.census.batch import Batch, MixedBatch
 from dagiso_cli.census.dags import dag_batches
 from dagiso_cli.census.family import Family, Method
+from dagiso_cli.census.mixed_class import AnyClass
 from dagiso_cli.census.skeletons import (
     Masks,
     all_skeletons,
@@ -26,23 +30,32 @@ _PARENTS_PER_UNIT = 8
 
 
 def unit_count(family: Family, method: Method) -> int:
+    if family.is_mixed:
+        return len(family.edge_counts)
     if method == "random":
         return len(_skeletons(family))
     return len(_tree_ranks(family) if family.kind == "trees" else _dag_units(family))
 
 
-def unit_batches(family: Family, method: Method, unit: int) -> Iterator[Batch]:
+def unit_batches(family: Family, method: Method, unit: int) -> Iterator[Batch | MixedBatch]:
     """The classes of one unit."""
-    if method == "random":
-        from dagiso_cli.census.paper import tested_batch
-
-        yield tested_batch(_skeletons(family)[unit])
+    if family.is_mixed:
+        yield census.mixed.mixed_batch(family, family.edge_counts[unit])
+    elif method == "random":
+        yield census.paper.tested_batch(_skeletons(family)[unit])
     elif family.kind == "trees":
         ranks = _tree_ranks(family)
         yield tree_batch(family.n, ranks[unit], ranks[unit] + ranks.step)
     else:
         edges, parents = _dag_units(family)[unit]
         yield from dag_batches(canonical(_wanted(family, extensions(parents), edges)))
+
+
+def classes_of(family: Family, method: Method) -> Iterator[AnyClass]:
+    """The classes in the order of the listing, computed in this process."""
+    for unit in range(unit_count(family, method)):
+        for batch in unit_batches(family, method, unit):
+            yield from batch.classes()
 
 
 def _tree_ranks(family: Family) -> range:
@@ -65,10 +78,10 @@ def _dag_units(family: Family) -> list[tuple[int, Masks]]:
 
 @lru_cache(maxsize=4)
 def _skeletons(family: Family) -> Masks:
-    graphs = all_skeletons(family.n)
-    return np.concatenate([graphs[:0], *(_wanted(family, graphs, edges) for edges in family.edge_counts)])
+    every = all_skeletons(family.n)
+    return np.concatenate([every[:0], *(_wanted(family, every, edges) for edges in family.edge_counts)])
 
 
-def _wanted(family: Family, graphs: Masks, edges: int) -> Masks:
-    wanted: Masks = graphs[edge_counts(graphs) == edges]
+def _wanted(family: Family, skeletons: Masks, edges: int) -> Masks:
+    wanted: Masks = skeletons[edge_counts(skeletons) == edges]
     return wanted[are_connected(wanted)] if family.connected or family.kind == "trees" else wanted

@@ -8,27 +8,42 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from dagiso_cli import census
 from dagiso_cli.errors import EngineError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _STOPPING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-_AHEAD = 8  # Results that may wait for an earlier one, per worker. This bounds the memory.
+_AHEAD = 8
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Generator[Result]:
-    """`map(work, tasks)` on up to `jobs` processes, which end when the generator or this process does."""
+def spread(
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, cluster: str | None, ahead: int = _AHEAD
+) -> Generator[Result]:
+    """`map(work, tasks)` on the cluster if there is one, and else here."""
+    if cluster is not None and tasks:
+        return census.cluster.cluster_map(work, tasks, cluster, ahead)
+    return parallel_map(work, tasks, jobs, ahead)
+
+
+def parallel_map(
+    work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int, ahead: int = _AHEAD
+) -> Generator[Result]:
+    """`map(work, tasks)` on up to `jobs` processes, which end when the generator or this process does.
+
+    For each of them, `ahead` results may wait for an earlier one. This bounds the memory.
+    """
     tasks = iter(tasks)
     first = list(islice(tasks, jobs))
     if len(first) < 2:
@@ -38,7 +53,7 @@ def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: in
     try:
         for _ in first:
             _start(work, workers)
-        yield from _in_order(chain(first, tasks), workers)
+        yield from _in_order(chain(first, tasks), workers, ahead)
     finally:
         for worker in workers.values():
             worker.kill()
@@ -60,14 +75,16 @@ def _start(work: Callable[[Any], object], workers: dict[Connection, multiprocess
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _in_order(tasks: Iterable[object], workers: dict[Connection, multiprocessing.Process]) -> Generator[Any]:
+def _in_order(
+    tasks: Iterable[object], workers: dict[Connection, multiprocessing.Process], ahead: int
+) -> Generator[Any]:
     numbered = enumerate(tasks)
     idle = list(workers)
     running: dict[Connection, int] = {}
     finished: dict[int, tuple[Any, Exception | None]] = {}
     due = 0
     while True:
-        room = _AHEAD * len(workers) - len(finished) - len(running)
+        room = ahead * len(workers) - len(finished) - len(running)
         for index, task in islice(numbered, min(len(idle), room)):
             pipe = idle.pop()
             running[pipe] = index

@@ -3,179 +3,242 @@
 from __future__ import annotations
 
 import gc
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, repeat
-from math import factorial
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 import click
 
+from dagiso_cli import algebra, api, census, graphs, reports, rings
+from dagiso_cli.census.family import Family, Method
+from dagiso_cli.census.mixed_class import AnyClass
+from dagiso_cli.commands.graphs import GraphReader
 from dagiso_cli.commands.output import emit
-from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.directed import as_dag
+from dagiso_cli.errors import EngineError, InputError, note
+from dagiso_cli.graphs.graph import Dag, Graph
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.ideal import Ideal
-    from dagiso_cli.census.family import Family, Method
-    from dagiso_cli.commands.graphs import GraphReader
-    from dagiso_cli.graphs.graph import Dag
-    from dagiso_cli.graphs.model_class import ModelClass
+Member: TypeAlias = tuple[str, Graph]
+
+_DRAWINGS = "html", "svg", "tikz"
 
 
-class Output(NamedTuple):
+class Job(NamedTuple):
     """What to write and how to work it out. The format of a count is `count`."""
 
     format: str
-    ideals: bool
+    table: census.table.Table | None
+    order: bool
     method: Method
     jobs: int | None
-
-    @property
-    def drawn(self) -> bool:
-        return self.format in ("html", "svg", "tikz")
+    cluster: str | None
+    checkpoint: str | None
 
     @property
     def processes(self) -> int:
-        from dagiso_cli.census.workers import available_cores
+        return self.jobs or census.workers.available_cores()
 
-        return self.jobs or available_cores()
-
-
-def write_census(
-    family: Family, output: Output, check: bool, cluster: str | None, checkpoint: str | None
-) -> None:
-    """List, count or draw all the classes of a family."""
-    enumerated = check or output.method == "random" or cluster is not None or checkpoint is not None
-    if output.format == "count" and not enumerated:
-        emit([str(family.classes)])
-        return
-    family.check_enumerable(output.method)
-    totals = (
-        _draw_census(family, output) if output.drawn else _run_census(family, output, cluster, checkpoint)
-    )
-    if check:
-        from dagiso_cli.reports.classes import check_text
-
+    def write_census(self, family: Family, check: bool) -> None:
+        """List, count or draw all the classes of a family."""
+        by_formula = self.method == "exact" and self.cluster is None and self.checkpoint is None
+        if self.format == "count" and by_formula and not (check or family.is_mixed):
+            emit([str(family.classes)])
+            return
+        self._check_size(family)
+        if self.checkpoint:
+            _refuse_output_into(self.checkpoint, "the checkpoint")
+        shortfalls: list[str] = []
+        if self.table or self.format in _DRAWINGS:
+            run = census.run.Census(family, self.method)
+            classes, labelled_models = run.classes(self.processes, self.cluster)
+            with census.checkpoint.open_checkpoint(self.checkpoint, self._request(run)) as record:
+                shortfalls = self._write(f"Classes of {family}", classes, None, record)
+            totals = len(classes), labelled_models
+        else:
+            totals = self._stream(family)
         sys.stdout.flush()
-        click.echo(check_text(family, *totals), err=True)
+        if family.is_mixed:
+            note(reports.classes.CAVEAT)
+        if check:
+            click.echo(reports.classes.check_text(family, *totals), err=True)
+        _report(shortfalls, totals[0])
 
+    def write_groups(self, files: Sequence[str], reader: GraphReader, timeout: float | None) -> bool:
+        """Sort the graphs into classes, and say whether every one could be read."""
+        for path in files:
+            _refuse_output_into(path, "an input")
+        # DAGs hold no reference cycles, and searching them for some took a third of the time.
+        gc.disable()
+        click.get_current_context().call_on_close(gc.enable)
+        bad, hidden = 0, False
 
-def write_groups(files: Sequence[str], reader: GraphReader, output: Output) -> bool:
-    """Sort the graphs into classes, and say whether every one could be read."""
-    from dagiso_cli.census.grouping import group
-    from dagiso_cli.graphs.model_class import ModelClass
-    from dagiso_cli.reports.classes import group_text
-    from dagiso_cli.reports.progress import progress_line
-    from dagiso_cli.reports.text import printable
+        def members(show: Callable[[str], None]) -> Iterator[tuple[tuple[str, Graph | None], Graph]]:
+            nonlocal bad, hidden
+            for number, (place, found) in enumerate(chain.from_iterable(map(reader.batch, files)), 1):
+                try:
+                    graph = self._accepted(found)
+                except InputError as error:
+                    bad += 1
+                    click.echo(f"dagiso: {reports.text.printable(str(error))} (left out)", err=True)
+                else:
+                    if not isinstance(graph, Dag):
+                        hidden = True
+                        gc.enable()
+                    # Only the atlas needs every graph, and a large batch would fill the memory.
+                    yield (place, graph if self.format == "html" else None), graph
+                if number % 500 == 0:
+                    show(f"{number:,} graphs")
 
-    # The graphs hold no cycles, and searching them for some took a third of the time.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
-    bad = 0
+        with reports.progress.progress_line() as show:
+            groups = census.grouping.group(members(show), self.method, self.processes, timeout)
+        if not groups:
+            return False
+        shortfalls: list[str] = []
+        if self.format == "count":
+            emit([str(len(groups))])
+        else:
+            title = "Classes of the given graphs" + (f", less {bad} that could not be read" if bad else "")
+            named = [[(place, graph or g.representative) for place, graph in g.members] for g in groups]
+            shortfalls = self._write(title, [found.as_class() for found in groups], named, None)
+        if hidden:
+            sys.stdout.flush()
+            note(reports.classes.CAVEAT)
+        _report(shortfalls, len(groups))
+        return not bad
 
-    def good_graphs(show: Callable[[str], None]) -> Iterator[tuple[str, Dag]]:
-        nonlocal bad
-        for number, (place, graph) in enumerate(chain.from_iterable(map(reader.batch, files)), 1):
-            try:
-                if isinstance(graph, InputError):
-                    raise graph
-                yield place, as_dag(graph)
-            except InputError as error:
-                bad += 1
-                click.echo(f"dagiso: {printable(str(error))} (left out)", err=True)
-            if number % 500 == 0:
-                show(f"{number:,} graphs")
+    def _accepted(self, found: Graph | InputError) -> Graph:
+        if isinstance(found, InputError):
+            raise found
+        if self.format == "d6":
+            return graphs.directed.as_dag(found, "--format d6")
+        return census.grouping.accepted(found)
 
-    with progress_line() as show:
-        groups = group(good_graphs(show), output.method, output.processes)
-    dags = [found.representative for found in groups]
-    if not groups:
-        return False
-    if output.format == "count":
-        emit([str(len(groups))])
-    elif output.drawn:
-        title = "Classes of the given graphs" + (f", less {bad} that could not be read" if bad else "")
-        _draw(title, list(map(ModelClass, dags)), output, [found.members for found in groups])
-    else:
-        ideals = _ideals(dags, output) or repeat(None)
-        emit(group_text(output.format, found, ideal) for found, ideal in zip(groups, ideals))
-    return not bad
+    def _check_size(self, family: Family) -> None:
+        """Refuse before any work. There are too few classes of mixed graphs to meet these limits."""
+        family.check_enumerable(self.method)
+        limits = [("--ideals", census.table.MAX_IDEALS, "")] if self.table else []
+        if self.format in _DRAWINGS:
+            if not family.classes:
+                raise InputError(f"{family}: no classes to draw; choose other --edges")
+            limits.append(("a drawing", reports.drawing.limits.MAX_DRAWN_CLASSES, ", or use --format json"))
+        for purpose, limit, advice in limits:
+            if family.classes > limit:
+                raise InputError(
+                    f"{family}: {family.classes:,} classes, and the limit for {purpose} is {limit:,}; "
+                    f"ask for fewer{advice}"
+                )
 
+    def _request(self, run: census.run.Census) -> dict[str, object]:
+        """The time limit is no part of it, so that a later run may allow more."""
+        columns = [name for name in ("explain", "hilbert") if getattr(self.table, name, False)]
+        return run.request(self.format) | dict.fromkeys(["ideals", *columns], True)
 
-def _run_census(
-    family: Family, output: Output, cluster: str | None, checkpoint: str | None
-) -> tuple[int, int]:
-    from dagiso_cli.census.run import Census, Listing
-    from dagiso_cli.reports.classes import batch_text, progress_text
-    from dagiso_cli.reports.progress import progress_line
+    def _stream(self, family: Family) -> tuple[int, int]:
+        """A listing or a count, a unit at a time."""
+        write = partial(reports.classes.batch_text, self.format)
+        listing = None if self.format == "count" else census.run.Listing(self.format, write)
+        run = census.run.Census(family, self.method, listing)
+        # A listing on the terminal is its own progress, and the line would tear it.
+        quiet = listing and sys.stdout.isatty()
+        totals = 0, 0
+        units = run.run(self.processes, self.cluster, self.checkpoint)
+        with reports.progress.progress_line() as show, closing(units):
+            for progress in units:
+                print(progress.output, end="", flush=self.checkpoint is not None)
+                totals = progress.classes, progress.labelled_models
+                if not quiet:
+                    show(reports.classes.progress_text(progress, run.units, family))
+        if not listing:
+            emit([str(totals[0])])
+        return totals
 
-    listing = None if output.format == "count" else Listing(output.format, partial(batch_text, output.format))
-    census = Census(family, output.method, listing, output.ideals)
-    # A listing on the terminal is its own progress, and the line would tear it.
-    quiet = listing and sys.stdout.isatty()
-    totals = 0, 0
-    with progress_line() as show, closing(census.run(output.processes, cluster, checkpoint)) as run:
-        for progress in run:
-            sys.stdout.write(progress.output)
-            totals = progress.classes, progress.labelled_models
-            if not quiet:
-                show(progress_text(progress, census.units, family.classes))
-    if not listing:
-        emit([str(totals[0])])
-    return totals
+    def _write(
+        self,
+        title: str,
+        classes: Sequence[AnyClass],
+        members: Sequence[Sequence[Member]] | None,
+        record: census.checkpoint.Checkpoint | None,
+    ) -> list[str]:
+        """Write classes that are all at hand, and give the cause of each ideal that is partial."""
+        drawing = reports.drawing
+        if self.format == "html":
+            drawing.limits.check_sheet([found.graph for found in classes])  # Before the ideals.
+            ideals = self._ideals(self.table, classes) if self.table else None
+            emit([drawing.atlas.atlas_html(title, classes, ideals, members)])
+            return [ideal.shortfall for ideal in ideals or () if ideal.shortfall]
 
+        def write(number: int, ideal: algebra.ideal.Ideal | None = None) -> str:
+            names = [name for name, _ in members[number]] if members else []
+            return reports.classes.class_text(self.format, classes[number], names, ideal)
 
-def _draw_census(family: Family, output: Output) -> tuple[int, int]:
-    from dagiso_cli.api.classes import classes_of
-    from dagiso_cli.reports.drawing.limits import MAX_DRAWN_CLASSES
+        if self.format == "svg":
+            emit([(drawing.svg.svg_order if self.order else drawing.svg.svg_sheet)(classes)])
+        elif self.format == "tikz":
+            emit([(drawing.tikz.tikz_order if self.order else drawing.tikz.tikz_sheet)(classes)])
+        elif not self.table:
+            emit(map(write, range(len(classes))))
+        else:
+            return self._write_table(self.table, [found.graph for found in classes], write, record)
+        return []
 
-    if not family.classes:
-        raise InputError(f"{family}: no classes to draw; choose other --edges")
-    if family.classes > MAX_DRAWN_CLASSES:
-        raise InputError(
-            f"{family}: {family.classes:,} classes, and the limit for a drawing is {MAX_DRAWN_CLASSES:,}; "
-            "ask for fewer, or use --format json"
+    def _write_table(
+        self,
+        table: census.table.Table,
+        representatives: Sequence[Graph],
+        write: Callable[[int, algebra.ideal.Ideal], str],
+        record: census.checkpoint.Checkpoint | None,
+    ) -> list[str]:
+        waiting, shortfalls = dict(enumerate(representatives)), []
+        # The first release recorded whole units. Their rows lack `binomial`, so they are written anew.
+        units = map(record.unit, range(len(record.units))) if record else ()
+        stored = (
+            row for unit in units for row in reports.classes.stored_generators(self.format, unit.output)
         )
-    classes = list(classes_of(family, output.method))
-    totals = len(classes), sum(factorial(family.n) // found.symmetries for found in classes)
-    family.verify(*totals)
-    _draw(f"Classes of {family}", classes, output)
-    return totals
+        for number, generators in enumerate(stored):
+            emit([write(number, _stored_ideal(waiting.pop(number), generators))])
+        rows = table.rows(waiting, write, self.processes, self.cluster, record)
+        with reports.progress.progress_line() as show, closing(rows):
+            for number, row in zip(waiting, rows):
+                print(row.text, flush=True)
+                shortfalls += [row.shortfall] if row.shortfall else []
+                if not sys.stdout.isatty():
+                    show(f"{number + 1:,} of {len(representatives):,} ideals")
+        return shortfalls
+
+    def _ideals(self, table: census.table.Table, classes: Sequence[AnyClass]) -> list[algebra.ideal.Ideal]:
+        ideals = []
+        computed = table.ideals([found.graph for found in classes], self.processes)
+        with reports.progress.progress_line() as show, closing(computed):
+            for ideal in computed:
+                ideals.append(ideal)
+                show(f"{len(ideals):,} of {len(classes):,} ideals")
+        return ideals
 
 
-def _draw(
-    title: str, classes: Sequence[ModelClass], output: Output, members: Sequence[Sequence[str]] | None = None
-) -> None:
-    if output.format == "svg":
-        from dagiso_cli.reports.drawing.svg import svg_sheet
-
-        emit([svg_sheet(classes)])
-    elif output.format == "tikz":
-        from dagiso_cli.reports.drawing.tikz import tikz_sheet
-
-        emit([tikz_sheet(classes)])
-    else:
-        from dagiso_cli.reports.drawing.atlas import atlas_html
-        from dagiso_cli.reports.drawing.limits import check_sheet
-
-        dags = [found.dag for found in classes]
-        check_sheet(dags)  # Before the ideals, which may take minutes.
-        emit([atlas_html(title, classes, _ideals(dags, output), members)])
+def _stored_ideal(graph: Graph, generators: Sequence[str]) -> algebra.ideal.Ideal:
+    ring = rings.ring.Ring(graph.nodes)
+    return algebra.ideal.Ideal(ring, tuple(api.claims.as_polynomial(f, ring) for f in generators), graph)
 
 
-def _ideals(dags: Sequence[Dag], output: Output) -> list[Ideal] | None:
-    if not output.ideals:
-        return None
-    from dagiso_cli.algebra.vanishing import vanishing_ideals
-    from dagiso_cli.reports.progress import progress_line
+def _report(shortfalls: Sequence[str], classes: int) -> None:
+    if shortfalls:
+        verb = "is" if len(shortfalls) == 1 else "are"
+        raise EngineError(
+            f"{len(shortfalls):,} of {classes:,} ideals {verb} partial; the first: {shortfalls[0]}"
+        )
 
-    ideals: list[Ideal] = []
-    jobs = min(output.processes, len(dags))
-    with progress_line() as show, closing(vanishing_ideals(dags, jobs)) as computed:
-        for ideal in computed:
-            ideals.append(ideal)
-            show(f"{len(ideals):,} of {len(dags):,} ideals")
-    return ideals
+
+def _refuse_output_into(path: str, role: str) -> None:
+    for number, stream in (1, "output"), (2, "standard error"):
+        with suppress(OSError):
+            target = os.fstat(number)
+            if stat.S_ISREG(target.st_mode) and os.path.samestat(
+                target, os.fstat(0) if path == "-" else os.stat(path)
+            ):
+                raise InputError(
+                    f"{path}: is both {role} and the {stream}; send the {stream} to another file"
+                )

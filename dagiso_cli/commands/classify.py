@@ -4,32 +4,44 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+from dagiso_cli import census, commands
 from dagiso_cli.commands.graphs import GraphReader, reading_options
 from dagiso_cli.commands.output import format_option
 
-if TYPE_CHECKING:
-    from dagiso_cli.census.family import Method
-
 _DRAWINGS = "--format html", "--format svg", "--format tikz"
+_READING = "--from", "--transpose", "--pdag"
+_SOURCES = "--trees N, --dags N, --mixed N"
 
 # Each option, those that it cannot go with, and why.
 _CONFLICTS = (
-    ("--trees", ("--dags", "FILE"), "give one of --trees N, --dags N and FILE..."),
-    ("--dags", ("FILE",), "give one of --trees N, --dags N and FILE..."),
+    ("--trees", ("--dags", "--mixed", "FILE"), f"give one of {_SOURCES} and FILE..."),
+    ("--dags", ("--mixed", "FILE"), f"give one of {_SOURCES} and FILE..."),
+    ("--mixed", ("FILE",), f"give one of {_SOURCES} and FILE..."),
     ("--trees", ("--connected", "--edges"), "a tree is connected and has N - 1 edges"),
-    ("FILE", ("--connected", "--edges"), "it filters --dags only"),
-    ("FILE", ("--check", "--checkpoint", "--cluster"), "it is for a census by --trees or --dags"),
-    ("--trees", ("--from", "--transpose", "--pdag"), "no file is read"),
-    ("--dags", ("--from", "--transpose", "--pdag"), "no file is read"),
-    ("--count", ("--ideals",), "a count is one integer"),
+    ("FILE", ("--connected", "--edges"), "it filters --dags and --mixed only"),
+    ("FILE", ("--check", "--checkpoint", "--cluster"), "it is for a census by --trees, --dags or --mixed"),
+    ("--trees", _READING, "no file is read"),
+    ("--dags", _READING, "no file is read"),
+    ("--mixed", _READING, "no file is read"),
+    ("--mixed", ("--format d6",), "digraph6 has no bidirected edges; use text or json"),
+    ("--mixed", ("--method random",), "that is the paper's procedure for DAGs"),
+    ("--count", ("--ideals", "--order"), "a count is one integer"),
     ("--cluster", ("--jobs",), "the cluster's workers do the work"),
     ("--ideals", ("--format d6", "--format svg", "--format tikz"), "use text, json or html"),
     ("--checkpoint", _DRAWINGS, "use text, json or d6"),
     ("--cluster", _DRAWINGS, "use text, json or d6"),
+)
+
+# Each option, and those of which it needs one.
+_NEEDS = (
+    ("--bow-free", ("--mixed",)),
+    ("--explain", ("--ideals",)),
+    ("--hilbert", ("--ideals",)),
+    ("--timeout", ("--ideals", "FILE")),
+    ("--order", ("--format svg", "--format tikz")),
 )
 
 
@@ -48,21 +60,50 @@ def _checkpoint_path(ctx: click.Context, _: click.Parameter, path: str | None) -
     return path
 
 
+def _seconds(ctx: click.Context, _: click.Parameter, seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise click.BadParameter("give a positive number of seconds.")
+    return seconds
+
+
 @click.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(readable=False, allow_dash=True))
 @click.option("--trees", type=int, metavar="N", help="All polytrees on N nodes: list to 20, count to 2000.")
 @click.option("--dags", type=int, metavar="N", help="All DAGs on N nodes: list to 9, count to 14.")
-@click.option("--connected", is_flag=True, help="With --dags, only the connected ones.")
-@click.option("--edges", metavar="M[-K]", callback=_edge_range, help="With --dags, only M (to K) edges.")
+@click.option("--mixed", type=int, metavar="N", help="All acyclic mixed graphs on N nodes, up to 5.")
+@click.option("--bow-free", is_flag=True, help="With --mixed, no pair has both kinds of edge.")
+@click.option("--connected", is_flag=True, help="With --dags or --mixed, only the connected ones.")
+@click.option(
+    "--edges",
+    metavar="M[-K]",
+    callback=_edge_range,
+    help="Likewise, only the classes whose sparsest graph has M (to K) edges.",
+)
 @click.option("--count", is_flag=True, help="Print only the number of classes.")
-@click.option("--ideals", is_flag=True, help="Add each class's vanishing ideal (needs Macaulay2).")
+@click.option(
+    "--ideals",
+    is_flag=True,
+    help="Add each class's vanishing ideal, and whether it is binomial (needs Macaulay2).",
+)
+@click.option(
+    "--explain", is_flag=True, help="With --ideals, say whether independences, or minors, generate it."
+)
+@click.option("--hilbert", is_flag=True, help="With --ideals, add its degree and Hilbert numerator.")
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="S",
+    callback=_seconds,
+    help="Seconds for each ideal, and for each comparison of graphs with hidden variables.",
+)
+@click.option("--order", is_flag=True, help="With --format svg or tikz, draw which class lies inside which.")
 @click.option("--check", is_flag=True, help="Show the sum of n!/|Aut| over the classes, on standard error.")
 @click.option(
     "--method",
     type=click.Choice(["exact", "random"]),
     default="exact",
     show_default=True,
-    help="random is the paper's slow procedure: test pairs over GF(p). It finds the same classes.",
+    help="For DAGs, random is the paper's slow procedure: test pairs over GF(p). It finds the same classes.",
 )
 @click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="J", help="Processes to use.  [default: all cores]"
@@ -81,12 +122,18 @@ def classify(
     files: tuple[str, ...],
     trees: int | None,
     dags: int | None,
+    mixed: int | None,
+    bow_free: bool,
     connected: bool,
     edges: range | None,
     count: bool,
     ideals: bool,
+    explain: bool,
+    hilbert: bool,
+    timeout: float | None,
+    order: bool,
     check: bool,
-    method: Method,
+    method: census.family.Method,
     jobs: int | None,
     cluster: str | None,
     checkpoint: str | None,
@@ -95,11 +142,16 @@ def classify(
 ) -> None:
     """List or count classes of models, or sort your graphs into them.
 
-    Two DAGs are in one class when they are Markov equivalent after some relabelling. Each class is
-    written once, with its id and a representative, in an order that no option of speed changes.
+    Two graphs are in one class when they have the same equations after some relabelling; for DAGs that is
+    Markov equivalence. Each class is written once, with its id and a representative, in an order that no
+    option of speed changes. With hidden variables, classes rest on random points, and inequalities are not
+    compared.
 
     A count of --trees or --dags comes from a formula. With --check, --checkpoint, --cluster or --method
     random, the classes are enumerated instead. Every enumeration is held to the formulas.
+
+    An ideal that runs out of time or memory is marked as partial. The others go on, the exit status is 3,
+    and a checkpoint leaves that ideal to be tried again.
 
     Each FILE, or standard input, holds one graph or one on each line. A bad graph is reported and left
     out, and the exit status is then 2.
@@ -108,12 +160,13 @@ def classify(
     Examples:
       dagiso classify --trees 5
       dagiso classify --dags 8 --count --check
-      dagiso classify --dags 4 --ideals --format html > atlas.html
-      dagiso classify 'a->b->c' 'x<-y->z' 'p->q<-r'
+      dagiso classify --mixed 4 --bow-free --format json
+      dagiso classify --dags 4 --ideals --explain --format html > atlas.html
+      dagiso classify 'a->b->c' 'p->q<-r' 'x<->y<->z'
     """
-    if trees is None and dags is None and not files:
+    if trees is None and dags is None and mixed is None and not files:
         if not sys.stdin or sys.stdin.isatty():
-            raise click.UsageError("Give --trees N, --dags N or graph files.")
+            raise click.UsageError(f"Give {_SOURCES} or graph files.")
         files = ("-",)
     output_format = "count" if count else output_format
     _refuse_conflicts(
@@ -121,10 +174,16 @@ def classify(
             "FILE": files or None,
             "--trees": trees,
             "--dags": dags,
+            "--mixed": mixed,
+            "--bow-free": bow_free,
             "--connected": connected,
             "--edges": edges,
             "--count": count,
             "--ideals": ideals,
+            "--explain": explain,
+            "--hilbert": hilbert,
+            "--timeout": timeout,
+            "--order": order,
             "--check": check,
             "--jobs": jobs,
             "--cluster": cluster,
@@ -133,17 +192,19 @@ def classify(
             "--transpose": reader.transpose,
             "--pdag": reader.pdag,
             f"--format {output_format}": True,
+            f"--method {method}": True,
         }
     )
-    from dagiso_cli.census.family import Family
-    from dagiso_cli.commands.classes import Output, write_census, write_groups
-
-    output = Output(output_format, ideals, method, jobs)
+    table = census.table.Table(explain, hilbert, timeout) if ideals else None
+    job = commands.classes.Job(output_format, table, order, method, jobs, cluster, checkpoint)
+    family = census.family.Family
     if trees is not None:
-        write_census(Family("trees", trees), output, check, cluster, checkpoint)
+        job.write_census(family("trees", trees), check)
     elif dags is not None:
-        write_census(Family("dags", dags, connected, edges), output, check, cluster, checkpoint)
-    elif not write_groups(files, reader, output):
+        job.write_census(family("dags", dags, connected, edges), check)
+    elif mixed is not None:
+        job.write_census(family("bow-free" if bow_free else "mixed", mixed, connected, edges), check)
+    elif not job.write_groups(files, reader, timeout):
         raise click.exceptions.Exit(2)
 
 
@@ -153,3 +214,6 @@ def _refuse_conflicts(options: dict[str, object]) -> None:
         for other in others:
             if {option, other} <= given:
                 raise click.UsageError(f"{other} does not go with {option}: {reason}.")
+    for option, others in _NEEDS:
+        if option in given and given.isdisjoint(others):
+            raise click.UsageError(f"{option} needs {' or '.join(others)}.")

@@ -2,82 +2,105 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator, Sequence
-from itertools import repeat
-from typing import TYPE_CHECKING
 
-from dagiso_cli.graphs.digraph6 import encode, encode_matrices
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli import algebra, census, graphs, reports
+from dagiso_cli.census.mixed_class import AnyClass, MixedClass
+from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.literal import arrow_literal
 from dagiso_cli.reports.text import counted, json_line, printable
 
-if TYPE_CHECKING:
-    from dagiso_cli.algebra.ideal import Ideal
-    from dagiso_cli.census.batch import Batch
-    from dagiso_cli.census.family import Family
-    from dagiso_cli.census.grouping import Group
-    from dagiso_cli.census.run import Progress
+CAVEAT = (
+    "classes with hidden variables rest on random points, with a chance of error below 1e-12; "
+    "inequalities are not compared"
+)
+_ANSWERS = {True: "yes", False: "no", None: "undecided"}
 
 
-def batch_text(output_format: str, batch: Batch, ideals: Iterator[Ideal] | None) -> str:
+def batch_text(output_format: str, batch: census.batch.Batch | census.batch.MixedBatch) -> str:
     """The lines of some classes of a census."""
+    if isinstance(batch, census.batch.MixedBatch):
+        return "".join(class_text(output_format, found) + "\n" for found in batch.members)
     if output_format == "d6":
-        return encode_matrices(batch.adjacency)
-    from dagiso_cli.graphs.canonical import model_id
-
-    supply: Iterator[Ideal | None] = repeat(None) if ideals is None else ideals
-    # zip stops at the last DAG, before it takes an ideal that belongs to the next batch.
-    classes = zip(batch.dags(), batch.symmetries.tolist(), supply)
+        return graphs.digraph6.encode_matrices(batch.adjacency)
+    model_id = graphs.canonical.model_id
+    if output_format == "text":
+        return "".join(f"{model_id(dag)}  {arrow_literal(dag)}\n" for dag in batch.dags())
     return "".join(
-        _class_text(output_format, model_id(dag), dag, ideal, symmetries=symmetries) + "\n"
-        for dag, symmetries, ideal in classes
+        json_line(_record(model_id(dag), dag) | {"symmetries": str(symmetries)}) + "\n"
+        for dag, symmetries in zip(batch.dags(), batch.symmetries.tolist())
     )
 
 
-def group_text(output_format: str, group: Group[str], ideal: Ideal | None) -> str:
-    """One class of the user's graphs."""
+def class_text(
+    output_format: str, found: AnyClass, members: Sequence[str] = (), ideal: algebra.ideal.Ideal | None = None
+) -> str:
+    """One class: of a census, or with `members` of the user's graphs."""
     if output_format == "d6":
-        return encode(group.representative)
-    return _class_text(output_format, group.id, group.representative, ideal, members=group.members)
+        return graphs.digraph6.encode(found.graph)
+    if output_format == "json":
+        record = _record(found.id, found.graph)
+        if isinstance(found, MixedClass):
+            record["bidirected"] = found.graph.bidirected
+            record |= {"hidden": found.graph.hidden} if found.graph.hidden else {}
+            record |= {"dimension": found.dimension, "proved": False}
+        record |= {"members": members} if members else {"symmetries": str(found.symmetries)}
+        if ideal:
+            fields = reports.ideals.ideal_fields(ideal)
+            fields.pop("explanations", None)
+            record |= fields | {"dimension": found.dimension}
+            record |= {"partial": ideal.shortfall} if ideal.shortfall else {}
+        return json_line(record)
+    lines = [f"{found.id}  {arrow_literal(found.graph)}"]
+    if members:
+        lines += f"  {counted(len(members), 'member')}", *(f"    {printable(name)}" for name in members)
+    if ideal:
+        lines += _ideal_lines(ideal, found.dimension)
+    return "\n".join(lines)
 
 
-def progress_text(progress: Progress, units: int, classes: int) -> str:
-    return f"{progress.classes:,} of {classes:,} classes, unit {progress.units:,} of {units:,}"
+def stored_generators(output_format: str, output: str) -> Iterator[list[str]]:
+    """For each class in the output of a recorded unit, the generators of its ideal as they are written."""
+    if output_format == "json":
+        return (json.loads(line)["generators"] for line in output.splitlines())
+    return (row.splitlines()[2:] for row in re.split(r"(?m)^(?=\S)", output)[1:])
 
 
-def check_text(family: Family, classes: int, labelled_models: int) -> str:
+def progress_text(progress: census.run.Progress, units: int, family: census.family.Family) -> str:
+    total = "" if family.is_mixed else f" of {family.classes:,}"
+    return f"{progress.classes:,}{total} classes, unit {progress.units:,} of {units:,}"
+
+
+def check_text(family: census.family.Family, classes: int, labelled_models: int) -> str:
     """What the enumeration found, beside what the formulas give."""
+    start = f"{family}: {counted(classes, 'class', 'classes')} enumerated"
+    if family.is_mixed:
+        return (
+            f"{start}; sum of n!/|Aut| = {labelled_models}; those with a DAG agree with the formulas: "
+            f"{family.classes} enumerated, with the sum {family.labelled_models}"
+        )
     return (
-        f"{family}: {counted(classes, 'class', 'classes')} enumerated, {family.classes} by formula; "
+        f"{start}, {family.classes} by formula; "
         f"sum of n!/|Aut| = {labelled_models}, labelled models by formula = {family.labelled_models}"
     )
 
 
-def _class_text(
-    output_format: str,
-    class_id: str,
-    dag: Dag,
-    ideal: Ideal | None,
-    symmetries: int | None = None,
-    members: Sequence[str] = (),
-) -> str:
-    if output_format == "json":
-        record: dict[str, object] = {"id": class_id, "nodes": dag.nodes, "edges": dag.edges}
-        record |= {"members": members} if members else {"symmetries": str(symmetries)}
-        if ideal:
-            record |= {
-                "generators": ideal.generators,
-                "complete": ideal.complete,
-                "dimension": ideal.dimension,
-            }
-        return json_line(record)
-    lines = [f"{class_id}  {arrow_literal(dag)}"]
-    if members:
-        lines += f"  {counted(len(members), 'member')}", *(f"    {printable(name)}" for name in members)
-    if ideal:
-        from dagiso_cli.reports.polynomials import text_writer
+def _record(class_id: str, graph: Graph) -> dict[str, object]:
+    return {"id": class_id, "nodes": graph.nodes, "edges": graph.edges}
 
-        partial = "" if ideal.complete else ", not proved to be all"
-        lines.append(f"  dimension {ideal.dimension}, {counted(len(ideal.generators), 'generator')}{partial}")
-        lines += (f"    {text}" for text in map(text_writer(ideal.ring), ideal.polynomials))
-    return "\n".join(lines)
+
+def _ideal_lines(ideal: algebra.ideal.Ideal, dimension: int) -> Iterator[str]:
+    reached = "" if ideal.complete else f", all of those up to degree {ideal.max_degree}"
+    yield f"  dimension {dimension}, {counted(len(ideal.polynomials), 'generator')}{reached}"
+    if ideal.shortfall:
+        yield f"  partial: {printable(ideal.shortfall)}"
+    facts = {"binomial": ideal.binomial}
+    if ideal.minors is not None:
+        facts["generated by independences"] = ideal.generated_by_independences
+        facts["generated by minors"] = ideal.generated_by_minors
+    yield "  " + "; ".join(f"{name}: {_ANSWERS[fact]}" for name, fact in facts.items())
+    if ideal.hilbert_numerator:
+        yield f"  {reports.ideals.hilbert_text(ideal)}"
+    yield from (f"    {text}" for text in map(reports.polynomials.text_writer(ideal.ring), ideal.polynomials))

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -34,12 +36,12 @@ def computed(monkeypatch):
         ("v1-trees-8-json", "--trees 8 --format json"),
     ],
 )
-def test_half_finished_checkpoints_of_version_1_resume(dagiso, tmp_path, name, arguments):
+def test_half_finished_checkpoints_of_version_1_resume(command, tmp_path, name, arguments):
     stored = GOLDEN / f"{name}.jsonl"
     path = Path(shutil.copy(stored, tmp_path))
-    resumed = dagiso("classify", *arguments.split(), "--checkpoint", path)
+    resumed = command("classify", *arguments.split(), "--checkpoint", path)
     assert (resumed.returncode, resumed.stderr) == (0, "")
-    assert resumed.stdout == dagiso("classify", *arguments.split()).stdout
+    assert resumed.stdout == command("classify", *arguments.split()).stdout
     assert path.read_bytes().startswith(stored.read_bytes())
     assert path.stat().st_size > stored.stat().st_size
 
@@ -98,3 +100,30 @@ def test_another_file_is_refused_before_any_output_and_left_alone(tmp_path, chan
 def test_a_path_that_cannot_be_a_checkpoint(tmp_path, name):
     with pytest.raises(InputError, match="choose another"):
         resume(tmp_path / name)
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_output_into_the_checkpoint_is_refused_under_any_name(tmp_path, stream):
+    path, link = tmp_path / "checkpoint", tmp_path / "link"
+    link.symlink_to(path)
+    with path.open("w") as file:
+        done = subprocess.run(
+            [sys.executable, "-m", "dagiso_cli", "classify", "--dags", "3", "--checkpoint", link],
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: file},
+            text=True,
+        )
+    (line,) = (path.read_text() + (done.stdout or done.stderr or "")).splitlines()
+    assert done.returncode == 2
+    assert "is both the checkpoint and" in line
+
+
+@pytest.mark.parametrize("mode", ["r+", "a"])
+@pytest.mark.parametrize("units", [1, CENSUS.units])
+def test_another_program_that_writes_into_the_checkpoint_is_noticed(tmp_path, mode, units):
+    path = tmp_path / "checkpoint"
+    run = CENSUS.run(checkpoint=str(path))
+    output = "".join(next(run).output for _ in range(units))
+    with path.open(mode) as file:
+        file.write(output)
+    with pytest.raises(InputError, match="something else wrote"):
+        list(run)

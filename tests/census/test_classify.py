@@ -14,7 +14,6 @@ import pytest
 from zoo import all_dags, disguised, random_dag
 
 from dagiso_cli import read_graph
-from dagiso_cli.algebra.vanishing import vanishing_ideal
 from dagiso_cli.api.classes import classify, dag_classes
 from dagiso_cli.census import grouping
 from dagiso_cli.commands.main import run
@@ -28,14 +27,10 @@ def records(text):
     return list(map(json.loads, text.splitlines()))
 
 
-def as_dag(record):
-    return Dag(map(tuple, record["edges"]), record["nodes"])
-
-
 @pytest.mark.parametrize("method", ["exact", "random"])
-def test_the_papers_fourteen_trees_can_be_read_back(dagiso, method):
+def test_the_papers_fourteen_trees_can_be_read_back(command, method):
     lines = [
-        line.split("  ") for line in dagiso("classify", "--trees", 5, "--method", method).stdout.splitlines()
+        line.split("  ") for line in command("classify", "--trees", 5, "--method", method).stdout.splitlines()
     ]
     assert len(dict(lines)) == len(lines) == 14
     assert all(model_id(read_graph(literal)) == class_id for class_id, literal in lines)
@@ -49,15 +44,15 @@ def test_arrow_literals_are_the_graph():
         assert (set(back.nodes), set(back.edges)) == (set(dag.nodes), set(dag.edges))
 
 
-def test_json_lines_are_input_and_carry_the_check(dagiso):
-    listing = dagiso("classify", "--dags", 5, "--format", "json").stdout
+def test_json_lines_are_input_and_carry_the_check(command):
+    listing = command("classify", "--dags", 5, "--format", "json").stdout
     assert sum(factorial(5) // int(record["symmetries"]) for record in records(listing)) == 8782
-    again = records(dagiso("classify", "--format", "json", input=listing).stdout)
+    again = records(command("classify", "--format", "json", input=listing).stdout)
     assert [r["id"] for r in again] == [r["id"] for r in records(listing)]
 
 
-def test_the_check_goes_to_standard_error(dagiso):
-    result = dagiso("classify", "--dags", 6, "--count", "--check")
+def test_the_check_goes_to_standard_error(command):
+    result = command("classify", "--dags", 6, "--count", "--check")
     assert result.stdout == "2201\n"
     assert "2201 classes enumerated" in result.stderr
     assert "sum of n!/|Aut| = 1067825" in result.stderr
@@ -82,26 +77,26 @@ def test_all_dags_on_four_nodes_fall_into_twenty_classes(method):
 def test_large_graphs_are_not_grouped_by_their_digest(monkeypatch):
     rng = random.Random(1)
     g, h = random_dag(rng, 30, 40), random_dag(rng, 30, 41)
-    monkeypatch.setattr(grouping, "model_id", lambda dag: "collision")
+    monkeypatch.setattr(grouping, "model_id", lambda *_: "collision")
     assert [found.members for found in grouping.group(enumerate([g, h, disguised(rng, g)]))] == [[0, 2], [1]]
 
 
-def test_members_are_named_by_place_whatever_the_jobs(dagiso, tmp_path):
+def test_members_are_named_by_place_whatever_the_jobs(command, tmp_path):
     rng = random.Random(2)
     originals = [random_dag(rng, 10, edges) for edges in range(5, 25)]
     path = tmp_path / "graphs.d6"
     path.write_text("".join(encode(disguised(rng, originals[k % 20])) + "\n" for k in range(1200)))
-    one, three = (dagiso("classify", path, "--format", "json", "--jobs", jobs).stdout for jobs in (1, 3))
+    one, three = (command("classify", path, "--format", "json", "--jobs", jobs).stdout for jobs in (1, 3))
     assert one == three
     assert [r["members"] for r in records(one)] == [
         [f"{path}:{line}" for line in range(k, 1201, 20)] for k in range(1, 21)
     ]
 
 
-def test_bad_graphs_are_reported_and_the_rest_kept(dagiso, tmp_path):
+def test_bad_graphs_are_reported_and_the_rest_kept(command, tmp_path):
     path = tmp_path / "graphs.jsonl"
     path.write_text('{"edges": [["a","b"]]}\n{"edges": [["a","b"],["b","a"]]}\n{"edges": [["x","y"]]}\n')
-    result = dagiso("classify", path, tmp_path / "missing.json", "p<-q", "--format", "json")
+    result = command("classify", path, tmp_path / "missing.json", "p<-q", "--format", "json")
     assert result.returncode == 2
     assert [r["members"] for r in records(result.stdout)] == [[f"{path}:1", f"{path}:3", "p<-q"]]
     cycle, missing = result.stderr.splitlines()
@@ -110,45 +105,51 @@ def test_bad_graphs_are_reported_and_the_rest_kept(dagiso, tmp_path):
     assert "missing.json" in missing
 
 
-def test_empty_input_is_an_error(dagiso):
-    result = dagiso("classify", "--count")
+def test_long_literals_that_start_alike_are_told_apart(command):
+    start = "->".join(f"variable{k}" for k in range(12))
+    given = [f"{start}->x", f"{start}->y"]
+    assert records(command("classify", *given, "--format", "json").stdout)[0]["members"] == given
+    assert [line.strip() for line in command("classify", *given).stdout.splitlines()[2:]] == given
+
+
+@pytest.mark.parametrize("source", ["--trees", "--dags"])
+def test_the_line_for_one_node_reads_back(command, source):
+    class_id, literal = command("classify", source, 1).stdout.split()
+    assert command("classify", literal).stdout.split()[:2] == [class_id, literal]
+
+
+def test_an_input_is_not_appended_to(tmp_path):
+    path = tmp_path / "graphs.txt"
+    path.write_text("a->b->c\n")
+    with path.open("a") as output:
+        done = subprocess.run(
+            [sys.executable, "-m", "dagiso_cli", "classify", path], stdout=output, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, path.read_text()) == (2, "a->b->c\n")
+    assert b"both an input and the output" in done.stderr
+
+
+def test_empty_input_is_an_error(command):
+    result = command("classify", "--count")
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
 
 
-def test_ideals_belong_to_their_classes_and_survive_a_checkpoint(dagiso, tmp_path):
-    path = tmp_path / "checkpoint"
-    arguments = "classify", "--dags", 4, "--ideals", "--format", "json", "--checkpoint", path
-    output = dagiso(*arguments, "--jobs", 2).stdout
-    found = records(output)
-    assert len(found) == 20
-    assert all(r["complete"] and r["dimension"] == 4 + len(r["edges"]) for r in found)
-    assert tuple(found[14]["generators"]) == vanishing_ideal(as_dag(found[14])).generators
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert dagiso(*arguments, "--jobs", 1).stdout == output
-
-
-def test_ideals_of_files_use_their_names(dagiso):
-    output = dagiso("classify", "rain->wet<-hose", "--ideals").stdout
-    assert "dimension 5, 1 generator\n" in output
-    assert "rain" in output.splitlines()[-1]
-
-
-def test_the_atlas_of_files_has_members_and_ideals(dagiso):
+def test_the_atlas_of_files_has_members_and_ideals(command):
     plain, with_ideals = (
-        dagiso("classify", "a->b->c", "first<-second->third", "--format", "html", *more).stdout
+        command("classify", "a->b->c", "first<-second->third", "--format", "html", *more).stdout
         for more in ([], ["--ideals"])
     )
     assert "first&lt;-second-&gt;third" in plain
     assert with_ideals.count("σ") > plain.count("σ")
 
 
-def test_drawings(dagiso):
+def test_drawings(command):
     svg, tikz, html = (
-        dagiso("classify", "--trees", 5, "--format", f).stdout for f in ("svg", "tikz", "html")
+        command("classify", "--trees", 5, "--format", f).stdout for f in ("svg", "tikz", "html")
     )
     assert ElementTree.fromstring(svg).tag.endswith("svg")
     assert tikz.count(r"\begin{tikzpicture}") == 14
-    for line in dagiso("classify", "--trees", 5).stdout.splitlines():
+    for line in command("classify", "--trees", 5).stdout.splitlines():
         assert line.split()[0] in svg
         assert line.split()[0] in html
 
@@ -169,6 +170,11 @@ def test_drawings(dagiso):
         ("--dags 4 --edges 7 --format svg", "no classes"),
         ("--dags 4 --jobs 0", "--jobs"),
         ("--dags 4 --checkpoint -", "--checkpoint"),
+        ("--mixed 6 --bow-free --count", "the limit is 5"),
+        ("--mixed 4 --format d6", "no bidirected edges"),
+        ("--dags 4 --bow-free", "needs --mixed"),
+        ("--dags 4 --explain", "needs --ideals"),
+        ("--dags 4 --ideals --timeout nan", "positive number"),
     ],
 )
 def test_refusals(capsys, arguments, words):
@@ -178,11 +184,11 @@ def test_refusals(capsys, arguments, words):
     assert words in error
 
 
-@pytest.mark.parametrize("source", ["--trees 3", "--dags 3", "a->b b->c<-d"])
+@pytest.mark.parametrize("source", ["--trees 3", "--dags 3", "--mixed 3", "a->b b->c<-d"])
 def test_each_pair_of_options_works_or_is_refused_in_a_line(capsys, tmp_path, source):
     options = [
         *("--count", "--check", "--connected", "--edges 2", "--method random", "--jobs 2", "--dags 3"),
-        *("--transpose", "--checkpoint PATH"),
+        *("--transpose", "--checkpoint PATH", "--bow-free", "--order"),
         *(f"--format {name}" for name in ("json", "d6", "html", "svg", "tikz")),
     ]
     for number, pair in enumerate(combinations(options, 2)):
@@ -195,7 +201,7 @@ def test_each_pair_of_options_works_or_is_refused_in_a_line(capsys, tmp_path, so
         else:
             assert output.strip().isdigit() == ("--count" in pair), words
             assert output.endswith("\n"), words
-            assert bool(error) == ("--check" in pair), words
+            assert error.count("\n") == ("--check" in pair) + ("--mixed" in words), words
 
 
 def test_progress_shows_on_a_terminal():

@@ -6,6 +6,7 @@ import sys
 import pytest
 from distributed import LocalCluster
 
+from dagiso_cli import lazy
 from dagiso_cli.census.cluster import cluster_map
 from dagiso_cli.errors import EngineError, InputError
 
@@ -28,13 +29,20 @@ def cluster():
 
 
 @pytest.mark.parametrize(
-    "arguments", ["--dags 6 --format d6", "--trees 8 --format json", "--dags 6 --count", "--trees 4 --ideals"]
+    "arguments",
+    [
+        "--dags 6 --format d6",
+        "--trees 8 --format json",
+        "--dags 6 --count",
+        "--trees 4 --ideals",
+        "--mixed 4 --bow-free",
+    ],
 )
-def test_the_output_is_the_same_as_here(dagiso, cluster, arguments):
+def test_the_output_is_the_same_as_here(dagiso, command, cluster, arguments):
     before = cluster.scheduler.n_tasks
     remote = dagiso("classify", *arguments.split(), "--cluster", cluster.scheduler_address)
-    assert (remote.returncode, remote.stderr) == (0, "")
-    assert remote.stdout == dagiso("classify", *arguments.split()).stdout
+    here = command("classify", *arguments.split())
+    assert (remote.returncode, remote.stdout, remote.stderr) == (0, here.stdout, here.stderr)
     assert cluster.scheduler.n_tasks > before
 
 
@@ -86,5 +94,6 @@ def test_no_scheduler_is_one_line(dagiso):
 
 def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(vars(lazy), "distributed", raising=False)
     with pytest.raises(EngineError, match="pip install"):
         next(cluster_map(abs, [1], "unused"))

@@ -1,0 +1,69 @@
+"""The classes of acyclic mixed graphs of one dimension, and which of them a given model is in."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import permutations, product
+from math import prod
+
+from dagiso_cli.algebra.budget import Budget
+from dagiso_cli.census.batch import MixedBatch
+from dagiso_cli.census.family import Family
+from dagiso_cli.census.mixed_class import MixedClass, class_id, decoded
+from dagiso_cli.census.mixed_graphs import candidates
+from dagiso_cli.graphs.components import components
+from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.isomorphism.inclusion import equivalent
+from dagiso_cli.isomorphism.matching import relabelling
+from dagiso_cli.isomorphism.variety import Variety
+from dagiso_cli.models.model import Model
+
+
+def mixed_batch(family: Family, edges: int) -> MixedBatch:
+    """The classes whose sparsest graphs have so many edges, in the order of their least graphs."""
+    n, classes = family.n, []
+    for code, variety in _varieties(n, edges).items():
+        graph = variety.graph
+        if family.kind == "bow-free" and not variety.model.is_bow_free:
+            continue
+        if family.connected and len(components(range(n), graph.arcs + graph.bidirected_arcs)) > 1:
+            continue
+        if least_code(variety) == code:
+            classes.append(MixedClass(graph, class_id(n, code), n + edges, _symmetries(variety)))
+    with_dags = MixedBatch([found for found in classes if isinstance(found.graph, Dag)])
+    replace(family, edges=range(edges, edges + 1)).verify(*with_dags.totals())
+    return MixedBatch(classes)
+
+
+def least_code(variety: Variety, timeout: float | None = None) -> int | None:
+    """That of the least mixed graph with this variety after some relabelling, if there is such a graph."""
+    n = len(variety.nodes)
+    for code, rival in _varieties(n, variety.dimension - n).items():
+        if rival is variety or (
+            rival.invariant == variety.invariant and relabelling(variety, rival, Budget(timeout)).holds
+        ):
+            return code
+    return None
+
+
+@cache
+def _varieties(n: int, edges: int) -> dict[int, Variety]:
+    return {code: Variety(Model(decoded(n, code))) for code in candidates(n, edges)}
+
+
+def _symmetries(variety: Variety) -> int:
+    """The product, over the nodes, of the places that each can go to while the earlier ones stay."""
+    nodes = range(len(variety.nodes))
+    # A false zero in one profile could hide a symmetry, but not in all of them.
+    colourings = [variety.profile(draw).colours for draw in range(variety.profile().draws)]
+    places = [{v} for v in nodes]
+    for image in permutations(nodes):
+        first = next((v for v in nodes if image[v] != v), 0)
+        if (
+            image[first] not in places[first]
+            and any(
+                all(c[image[u]][image[v]] == c[u][v] for u, v in product(nodes, nodes)) for c in colourings
+            )
+            and equivalent(variety, variety, image=image).holds
+        ):
+            places[first].add(image[first])
+    return prod(map(len, places))

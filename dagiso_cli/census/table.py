@@ -1,0 +1,66 @@
+"""The ideals of many classes, each with a time limit of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple
+
+from dagiso_cli import algebra, census
+from dagiso_cli.census.workers import spread
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.models.model import Model
+
+MAX_IDEALS = 120_000
+_AHEAD = 500  # Classes for each worker, so that it has work while another's class is slow.
+
+
+class Row(NamedTuple):
+    text: str
+    shortfall: str | None = None
+    """Why the row is partial, if it is."""
+
+
+class Table(NamedTuple):
+    """What to find out about each ideal, and the seconds allowed for it."""
+
+    explain: bool = False
+    hilbert: bool = False
+    timeout: float | None = None
+
+    def ideals(
+        self, graphs: Sequence[Graph], jobs: int, cluster: str | None = None
+    ) -> Generator[algebra.ideal.Ideal]:
+        """In order. One that ran out of time or memory has a `shortfall`."""
+        sharing = 1 if cluster else min(jobs, len(graphs))
+        return spread(partial(self._ideal, sharing), graphs, jobs, cluster, _AHEAD)
+
+    def rows(
+        self,
+        graphs: dict[int, Graph],
+        write: Callable[[int, algebra.ideal.Ideal], str],
+        jobs: int,
+        cluster: str | None,
+        record: census.checkpoint.Checkpoint | None,
+    ) -> Generator[Row]:
+        """The classes of these numbers, as `write` gives them. A partial row is not recorded as done."""
+        missing = [graph for number, graph in graphs.items() if not record or number not in record.classes]
+        with closing(self.ideals(missing, jobs, cluster)) as ideals:
+            for number in graphs:
+                if record and number in record.classes:
+                    yield Row(record.row(number))
+                    continue
+                ideal = next(ideals)
+                row = Row(write(number, ideal), ideal.shortfall)
+                if record and not row.shortfall:
+                    record.add_row(number, row.text)
+                yield row
+
+    def _ideal(self, processes: int, graph: Graph) -> algebra.ideal.Ideal:
+        model = Model(graph)
+        # A DAG's ideal costs far less than the same ideal with hidden variables.
+        if model.dag is None and (dag := census.recognition.equivalent_dag(model)):
+            model = Model(dag)
+        budget = algebra.budget.Budget(self.timeout, algebra.budget.default_memory(processes))
+        return algebra.batch.ideal_so_far(model, budget, self.explain, self.hilbert)
