@@ -1,6 +1,12 @@
+import shutil
 import subprocess
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+_QUIET = (
+    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+)
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +37,32 @@ def pdflatex(tmp_path):
         return subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
 
     return compile_body
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    assert path, "install Chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET.split())
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Open a page. It may raise no error, open no dialog and load nothing."""
+    events = []
+    file = tmp_path / "atlas.html"
+
+    def open_page(html, view="", **options):
+        file.write_text(html, encoding="utf-8")
+        page = browser.new_context(offline=True, **options).new_page()
+        for event in "pageerror", "console", "dialog":
+            page.on(event, lambda happening: events.append(str(happening)))
+        page.on("request", lambda request: events.append(request.url.partition("#")[0]))
+        page.goto(file.as_uri() + view)
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+    assert set(events) == {file.as_uri()}

@@ -7,9 +7,11 @@ from dagiso_cli.lazy import submodules
 if TYPE_CHECKING:
     from . import (
         atlas,
+        cards,
         compact,
         dot,
         geometry,
+        hasse,
         labels,
         layered,
         layout,

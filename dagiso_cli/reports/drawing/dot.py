@@ -29,7 +29,7 @@ def routed(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int], see
     """From a start that `seed` chooses, with less effort for more work, and no edge lying flat."""
     ends = [(u, v) if rank[u] <= rank[v] else (v, u) for u, v, _ in links]
     widths = Counter(r for u, v in ends for r in range(rank[u] + 1, rank[v]))
-    effort = 1500 / (widths.total() + 2 * len(links))
+    effort = 1500 / (1 + widths.total() + 2 * len(links))
     lines, rows, rng = [], defaultdict(list), Random(seed)
     for v in sorted(range(len(boxes)), key=lambda _: seed * rng.random()):
         # The margin keeps passing edges away, and leaves room for the stubs.

@@ -28,17 +28,22 @@ def layered(boxes: Sequence[Box], links: Sequence[Link]) -> Shape:
     check_size(span, MAX_EDGE_SPAN, "layers descended by edges")
     if span > _MOST_ROUTED:
         return _polygonal(boxes, links, rank)
-    shape = routed(boxes, links, rank)
-    crossings, detours = _faults(shape, arcs)
-    # The order within layers depends on the start. Work is counted, not timed, so as to be repeatable.
-    for seed in range(1, min(len(arcs) // 4, 800 // (len(arcs) + detours))):
-        if crossings and (faults := _faults(other := routed(boxes, links, rank, seed), arcs))[0] < crossings:
-            shape, (crossings, detours) = other, faults
+    shape, is_plane = untangled(boxes, links, rank)
     if len(arcs) >= n:
         return shape
-    if crossings or detours:
-        shape = routed(boxes, links, hanging_depths(n, links))
-    return Shape(_stretched(shape.points, boxes, arcs), [()] * len(arcs))
+    points = (shape if is_plane else routed(boxes, links, hanging_depths(n, links))).points
+    return Shape(_stretched(points, boxes, arcs), [()] * len(arcs))
+
+
+def untangled(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int]) -> tuple[Shape, bool]:
+    """The best of several starts, and whether straight edges would neither cross nor pass a layer."""
+    best = routed(boxes, links, rank)
+    fewest, detours = _faults(best, links)
+    # Work is counted, not timed, so that the result is repeatable.
+    for seed in range(1, min(len(links) // 4, 800 // (1 + len(links) + detours))):
+        if fewest and (faults := _faults(other := routed(boxes, links, rank, seed), links))[0] < fewest:
+            best, (fewest, detours) = other, faults
+    return best, not (fewest or detours)
 
 
 def _polygonal(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int]) -> Shape:
@@ -74,12 +79,12 @@ def _polygonal(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int])
     return Shape(points, curves)
 
 
-def _faults(shape: Shape, arcs: Sequence[Arc]) -> tuple[int, int]:
+def _faults(shape: Shape, links: Sequence[Link]) -> tuple[int, int]:
     """The crossings between layers, and how often an edge passes a layer or arches over one."""
     levels = sorted({point.imag for point in shape.points})
     steps: list[tuple[tuple[float, int], ...]] = []
     detours = 0
-    for (u, v), curve in zip(arcs, shape.curves):
+    for (u, v, _), curve in zip(links, shape.curves):
         if shape.points[u].imag == shape.points[v].imag:
             detours += bool(curve)
             continue

@@ -1,18 +1,22 @@
 """From a graph to a picture: each component gets the method that suits it, and they are packed in rows."""
 
+from __future__ import annotations
+
 import cmath
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import copysign, sqrt
 from typing import NamedTuple
 
+from dagiso_cli import census
 from dagiso_cli.graphs.components import components
-from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.reports.drawing.compact import MAX_COMPACT_NODES, compact_points
 from dagiso_cli.reports.drawing.geometry import STUB, Box, Curve, Shape, unit
 from dagiso_cli.reports.drawing.labels import CIRCLE, label_lines, outlines
 from dagiso_cli.reports.drawing.layered import layered
-from dagiso_cli.reports.drawing.limits import MAX_DRAWN_EDGES, MAX_DRAWN_NODES, check_size
+from dagiso_cli.reports.drawing.limits import MAX_DRAWN_EDGES, MAX_DRAWN_NODES, check_sheet, check_size
 from dagiso_cli.reports.drawing.links import Link, links_of
 from dagiso_cli.reports.drawing.packing import shelved
 from dagiso_cli.reports.drawing.trees import MAX_RADIAL_NODES, radial_points
@@ -77,6 +81,15 @@ def layout(given: Graph, shown: Callable[[str], str] = str) -> Picture:
         for (u, v, mark), curve in zip(some, shape.curves):
             strokes.append(Stroke(at[u], at[v], mark, tuple(point + shift for point in curve)))
     return Picture([nodes[name] for name in given.nodes], strokes, size)
+
+
+def class_pictures(
+    classes: Sequence[census.mixed_class.AnyClass], shown: Callable[[str], str] = str
+) -> list[Picture]:
+    """The CPDAG of each class that has one, and else its graph."""
+    graphs = [found.graph for found in classes]
+    check_sheet(graphs)
+    return [layout(cpdag(graph) if isinstance(graph, Dag) else graph, shown) for graph in graphs]
 
 
 def _connected(boxes: Sequence[Box], links: Sequence[Link]) -> Shape:

@@ -7,6 +7,7 @@ from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.reports.drawing.links import links_of
 
 MAX_DRAWN_CLASSES = 10_000
+MAX_ORDERED_CLASSES = 150
 MAX_DRAWN_NODES = 2_000
 MAX_DRAWN_EDGES = 5_000
 MAX_EDGE_SPAN = 50_000

@@ -1,17 +1,20 @@
 """SVG. It has no style sheet, marker or id, so it looks the same in any editor and inside any page."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from math import ceil, sqrt
 
-from dagiso_cli.graphs.model_class import ModelClass
+from dagiso_cli import census
 from dagiso_cli.readers.sources import GraphLike, as_graph
+from dagiso_cli.reports import drawing
 from dagiso_cli.reports.drawing.geometry import unit
 from dagiso_cli.reports.drawing.labels import FONT_SIZE, LINE_HEIGHT
-from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, layout
-from dagiso_cli.reports.drawing.limits import check_sheet
-from dagiso_cli.reports.drawing.packing import cells, shelved
+from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, class_pictures, layout
+from dagiso_cli.reports.drawing.packing import Cell, cells, shelved
 
 _INK = "#1a1a1a"
 _STYLE = (
@@ -24,29 +27,51 @@ _ARROW_LENGTH = 8.5
 
 
 def svg_graph(graph: GraphLike) -> str:
-    """One graph as an SVG file."""
+    """A literal, file, networkx graph or Graph as an SVG file. One too large to draw is an InputError."""
     picture = layout(as_graph(graph))
     return _document(picture.size, [_placed(picture, 0j)])
 
 
-def svg_sheet(classes: Sequence[ModelClass]) -> str:
-    """The CPDAGs of `classes`, numbered from 1, as an SVG file. Each has its id as a tooltip."""
-    check_sheet([model.dag for model in classes])
-    pictures = [layout(model.cpdag) for model in classes]
+def svg_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+    """The CPDAGs or mixed graphs of `classes`, numbered from 1, as an SVG file. Ids are tooltips."""
+    pictures = class_pictures(classes)
     frames = cells([picture.size for picture in pictures])
     spaced = [cell.size + complex(_CELL_GAP, _CELL_GAP) for cell in frames]
     # A short sheet is a landscape figure, and a long one is as wide as a screen.
     width = min(sqrt(2.4 * sum(size.real * size.imag for size in spaced)), 1500)
     corners, size = shelved([cell.size for cell in frames], width, _CELL_GAP)
-    groups = []
-    for number, (model, picture, corner, cell) in enumerate(zip(classes, pictures, corners, frames), 1):
-        groups += [
-            f'<g class="model"><title>{escape(model.id)}</title>',
-            f'<rect {_xy(corner)} {_extent(cell.size)} rx="4" fill="#fff" stroke="#ddd"/>',
-            _placed(picture, corner + cell.picture),
-            f'<text {_xy(corner + cell.caption)} font-size="12" fill="#555">({number})</text></g>',
-        ]
-    return _document(size, groups)
+    ids = [found.id for found in classes]
+    return _document(size, list(map(_tile, count(1), ids, pictures, corners, frames)))
+
+
+def svg_order(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+    """The cells of `svg_sheet` by dimension, with a line up from each class to those just above it."""
+    pictures = class_pictures(classes)
+    return svg_hasse(drawing.hasse.hasse(classes, pictures), [found.id for found in classes], pictures)
+
+
+def svg_hasse(
+    diagram: drawing.hasse.Hasse, ids: Sequence[str], pictures: Sequence[Picture], linked: bool = False
+) -> str:
+    """If `linked`, each cell leads to the element of the page that has its id."""
+    frames, places, labels = diagram
+    body = ['<g fill="none" stroke="#7a8fa8">', *(_edge(frames, line)[0] for line in frames.strokes), "</g>"]
+    for number, (name, picture, place) in enumerate(zip(ids, pictures, places), 1):
+        tile = _tile(number, name, picture, *place)
+        body.append(f'<a href="#{escape(name)}">{tile}</a>' if linked else tile)
+    return _document(frames.size, body + [_caption(*label) for label in labels])
+
+
+def _tile(number: int, name: str, picture: Picture, corner: complex, cell: Cell) -> str:
+    return (
+        f'<g class="model"><title>{escape(name)}</title>\n'
+        f'<rect {_xy(corner)} {_extent(cell.size)} rx="4" fill="#fff" stroke="#ddd"/>\n'
+        f"{_placed(picture, corner + cell.picture)}\n{_caption(corner + cell.caption, f'({number})')}</g>"
+    )
+
+
+def _caption(foot: complex, text: str) -> str:
+    return f'<text {_xy(foot)} font-size="12" fill="#555">{text}</text>'
 
 
 def svg_element(picture: Picture, description: str) -> str:
@@ -136,6 +161,7 @@ def _extent(size: complex) -> str:
     return f'width="{_number(size.real)}" height="{_number(size.imag)}"'
 
 
+@lru_cache(maxsize=1 << 12)  # The cells of a sheet share most of their points.
 def _pair(point: complex) -> str:
     return f"{_number(point.real)} {_number(point.imag)}"
 

@@ -1,14 +1,17 @@
 """TikZ for `\\input`. It needs the package tikz and no library, and edges follow a node that is moved."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle
 
+from dagiso_cli import census
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.readers.sources import GraphLike, as_graph
+from dagiso_cli.reports import drawing
 from dagiso_cli.reports.drawing.labels import CIRCLE, FONT_SIZE, LINE_HEIGHT
-from dagiso_cli.reports.drawing.layout import Node, Picture, layout
-from dagiso_cli.reports.drawing.limits import MAX_TIKZ_POINTS, check_sheet
+from dagiso_cli.reports.drawing.layout import Node, Picture, class_pictures, layout
+from dagiso_cli.reports.drawing.limits import MAX_TIKZ_POINTS
 from dagiso_cli.reports.drawing.packing import cells
 from dagiso_cli.reports.latex import latex_label, latex_reading
 
@@ -32,15 +35,14 @@ _EDGE_STYLES = {"--": "", "->": "[->]", "<->": "[<->, densely dashed]"}
 
 
 def tikz_graph(graph: GraphLike) -> str:
-    """One graph as a TikZ picture."""
+    """A literal, file, networkx graph or Graph as a TikZ picture. One too large to draw is an InputError."""
     picture = layout(as_graph(graph), latex_reading)
     return "\n".join([_HEADER, _STYLES, _fitted(_commands(picture), picture.size, 1)])
 
 
-def tikz_sheet(classes: Sequence[ModelClass]) -> str:
-    """The CPDAGs of `classes`, numbered from 1, as a paragraph of pictures that breaks across pages."""
-    check_sheet([model.dag for model in classes])
-    pictures = [layout(model.cpdag, latex_reading) for model in classes]
+def tikz_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+    """The CPDAGs or mixed graphs of `classes`, numbered from 1, as a paragraph that breaks across pages."""
+    pictures = class_pictures(classes, latex_reading)
     frames = cells([picture.size for picture in pictures])
     lines = [_HEADER, r"\begin{center}", _STYLES, r"\setlength{\lineskip}{3pt}%"]
     for number, (model, picture, cell) in enumerate(zip(classes, pictures, frames), 1):
@@ -50,6 +52,21 @@ def tikz_sheet(classes: Sequence[ModelClass]) -> str:
         ]
         lines += [f"% {model.id}", _fitted([*_commands(picture), *frame], cell.size, _SHEET_SCALE)]
     return "\n".join([*lines, r"\end{center}"])
+
+
+def tikz_order(
+    classes: Sequence[census.mixed_class.AnyClass], order: census.inclusion.Order | None = None
+) -> str:
+    """The cells of `tikz_sheet` by dimension, with a line up from each class to those just above it."""
+    pictures = class_pictures(classes, latex_reading)
+    frames, places, labels = drawing.hasse.hasse(classes, pictures, order)
+    lines = [r"\begin{scope}[draw=black!40]", *_commands(frames), r"\end{scope}"]
+    for number, (found, picture, (corner, cell)) in enumerate(zip(classes, pictures, places), 1):
+        shift = _point(corner + cell.picture)
+        lines += [rf"\begin{{scope}}[shift={{{shift}}}] % {found.id}", *_commands(picture), r"\end{scope}"]
+        labels.append((corner + cell.caption, f"({number})"))
+    lines += [rf"  \node[anchor=base] at {_point(foot)} {{{text}}};" for foot, text in labels]
+    return "\n".join([_HEADER, _STYLES, _fitted(lines, frames.size, _SHEET_SCALE)])
 
 
 def _fitted(commands: Iterable[str], size: complex, scale: float) -> str:
