@@ -100,7 +100,8 @@ def _jacobians(n: int, codes: Integers, prime: int, rng: np.random.Generator) ->
         for column, pair in enumerate(pairs):
             if v in pair:
                 jacobians[row, column] = half_treks[u, sum(pair) - v]
-    return jacobians * (arcs[:, None] & 1 - bidirected)
+    jacobians *= arcs[:, None] & 1 - bidirected
+    return jacobians
 
 
 def _ranks(matrices: Integers, prime: int) -> Integers:
