@@ -109,6 +109,10 @@ def notebook_latex(ideal: Ideal) -> str:
     return rf"$\left\langle \begin{{array}}{{l}} {body} \end{{array}} \right\rangle{remark}$"
 
 
+def hilbert_text(ideal: Ideal) -> str:
+    return f"The variety has degree {ideal.degree}, and Hilbert series {hilbert_series(ideal)}."
+
+
 def hilbert_series(ideal: Ideal) -> str:
     """`(1 + 2t) / (1 - t)^8`"""
     terms = {((0, 0),) * k: number for k, number in enumerate(ideal.hilbert_numerator or ()) if number}
@@ -145,7 +149,7 @@ def _summary(ideal: Ideal) -> Iterator[str]:
         yield f"Partial: these {extent}, and may not generate the whole ideal."
     yield from _hidden(ideal)
     if ideal.hilbert_numerator:
-        yield f"The variety has degree {ideal.degree}, and Hilbert series {hilbert_series(ideal)}."
+        yield hilbert_text(ideal)
     if ideal.minors is not None:
         kinds = Counter(zip(degrees, map(_kind, ideal.minors)))
         for d in sorted(set(degrees)):
