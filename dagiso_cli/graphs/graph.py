@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Self, TypeAlias
 
 import dagiso_cli
 from dagiso_cli import lazy
-from dagiso_cli.errors import InputError
+from dagiso_cli.errors import DagisoError, InputError
 from dagiso_cli.graphs.names import Name, Positions, by_name, in_numerical_order, name_key, node_name
 from dagiso_cli.graphs.topological import cycle_text, sorted_topologically
 
@@ -271,7 +271,7 @@ class Graph:
     def _repr_svg_(self) -> str | None:
         try:
             return dagiso_cli.reports.drawing.svg.svg_graph(self)
-        except InputError:  # Too large to draw, so the notebook shows the text.
+        except DagisoError:  # It cannot be drawn, so the notebook shows the text.
             return None
 
     @cached_property

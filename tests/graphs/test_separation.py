@@ -8,7 +8,8 @@ import pytest
 from flint import fmpq, fmpq_mat
 from zoo import random_graph
 
-from dagiso_cli import implied_independences, parametrization
+from dagiso_cli import InputError, implied_independences, parametrization
+from dagiso_cli.graphs.separation import d_connected
 from dagiso_cli.models.parametrization import trek_rule
 
 
@@ -46,6 +47,10 @@ def test_the_lists_are_the_vanishing_partial_covariances(seed):
     minimal = [s for s in expected if not any(t[:2] == s[:2] and set(t[2]) < set(s[2]) for t in expected)]
     assert sorted(implied_independences(graph, cyclic=True)) == sorted(expected)
     assert sorted(implied_independences(graph, "minimal", cyclic=True)) == sorted(minimal)
+    at = graph.position
+    for a, b, *given in (Random(k).sample(graph.observed, 2 + k % 3) for k in range(20)):
+        independent = ((min(a, b),), (max(a, b),), tuple(sorted(given))) in expected
+        assert independent == (at[b] not in d_connected(graph, [at[a]], [at[v] for v in given]))
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -73,3 +78,9 @@ def test_minimal_separators_stream_where_they_are_exponentially_many():
     ladder = ", ".join(f"a->m{k}->n{k}->b" for k in range(40))
     statements = implied_independences(ladder, "minimal")
     assert {(s.a, s.b, len(s.given)) for s, _ in zip(statements, range(50))} == {(("a",), ("b",), 40)}
+
+
+def test_too_many_treks_through_loops_are_refused(monkeypatch):
+    monkeypatch.setattr("dagiso_cli.models.parametrization.MAX_FACTORS", 10_000)
+    with pytest.raises(InputError, match="passes the limit"):
+        parametrization(", ".join(f"{a}->{b}->{a}" for a, b in combinations("abcdef", 2)), cyclic=True)
