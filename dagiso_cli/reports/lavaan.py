@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from random import Random
 
+from dagiso_cli import lazy
 from dagiso_cli.errors import note
 from dagiso_cli.graphs.graph import Graph, reachable
 from dagiso_cli.models.model import Model, Parameter
 from dagiso_cli.readers.graphs.lavaan import RENAMED, UNDETERMINED
-from dagiso_cli.readers.graphs.lavaan_syntax import Key, is_name
+from dagiso_cli.readers.graphs.lavaan_syntax import MAX_PARAMETERS, Key, is_name
 from dagiso_cli.readers.graphs.lavaan_table import default_covariances
+from dagiso_cli.readers.limits import check_limit
 from dagiso_cli.readers.marked import listed
 
 _PRIME = 2**61 - 1
@@ -58,6 +61,7 @@ def lavaan_text(graph: Graph) -> str:
     for unwanted in default_covariances(dict.fromkeys(paths)).values():
         for a, b in map(sorted, unwanted):
             terms.setdefault((a, "~~", b), f"0*{b}")
+    check_limit(len(terms) + 2 * len(names), MAX_PARAMETERS, "parameters in lavaan's syntax")
     lines = _formulas(terms) + _formulas(variances)
     lines += [f"{names[v]} ~ 0*{names[v]}  # for lavaan to place its covariances" for v in _unplaced(graph)]
     if fixed := _undetermined(model, scales):
@@ -102,53 +106,47 @@ def _unplaced(graph: Graph) -> list[int]:
 
 
 def _undetermined(model: Model, scales: list[Parameter]) -> dict[Parameter, int]:
-    """Values for the parameters outside a basis of the Jacobian's rows, at which the basis stays one.
+    """Values for as many parameters as can be fixed without lowering the dimension.
 
-    lavaan subtracts the number of free parameters where it should subtract the dimension.
+    lavaan's degrees of freedom rest on the number of free parameters, which is then the dimension.
     """
-    if model.dimension == len(model.parameters) - len(scales):
+    parameters, rng = model.parameters, Random(0)
+    if model.dimension == len(parameters) - len(scales):
         return {}
-    rng, n = Random(0), len(model.nodes)
     fixed = dict.fromkeys(scales, 1)
 
-    def basis(rows: Sequence[Parameter], values: dict[Parameter, int]) -> list[Parameter]:
-        point = model.at(_PRIME, [values.get(p, rng.randrange(_PRIME)) for p in model.parameters])
-        if not point:
-            return []
-        jacobian = model.jacobian(point)
-        selection = type(jacobian)(len(rows), len(model.parameters), _PRIME)
-        for i, parameter in enumerate(rows):
-            selection[i, place[parameter]] = 1
-        echelon, rank = (selection * jacobian).transpose().rref()
-        found, column = [], 0
-        for row in range(rank):
-            while not echelon[row, column]:
-                column += 1
-            found.append(rows[column])
-        return found
+    def turn(k: int) -> tuple[bool, ...]:
+        """Edges at hidden nodes come first, since it is usual to fix a loading."""
+        p = parameters[k]
+        observed = max(p.u, p.v) < len(model.nodes)
+        return p not in fixed, observed, not p.is_edge, (p.u == p.v) == observed
 
-    def fix(group: list[Parameter], value: int = 0) -> None:
+    chosen = model.kernel.free(sorted(range(len(parameters))[::-1], key=turn))
+    surplus = [parameters[k] for k in sorted(chosen) if parameters[k] not in fixed]
+    free = sorted(set(range(len(parameters))).difference(chosen))
+    selection = lazy.flint.nmod_mat(len(free), len(parameters), _PRIME)
+    for row, k in enumerate(free):
+        selection[row, k] = 1
+
+    def accept(values: dict[Parameter, int]) -> bool:
         # lavaan refuses a variance of 0 beside a covariance.
-        values = {p: value + (p.u == p.v and bool(model.graph.siblings[p.u])) for p in group}
-        if len(basis(free, fixed | values)) == len(free):
+        values = {p: x + (p.u == p.v and bool(model.graph.siblings[p.u])) for p, x in values.items()}
+        trial = fixed | values
+        point = model.at(_PRIME, [trial.get(p, rng.randrange(_PRIME)) for p in parameters])
+        if point and (selection * model.jacobian(point)).rank() == len(free):
             fixed.update(values)
-        elif len(group) == 1:
-            fix(group, value + 1)
-        else:
+        return fixed == trial
+
+    def fix(group: list[Parameter]) -> None:
+        if len(group) == 1:
+            # Only the roots of one polynomial lower the rank.
+            next(value for value in count() if accept({group[0]: value}))
+        elif not (accept(dict.fromkeys(group, 0)) or accept({p: int(p.is_edge) for p in group})):
             fix(group[: len(group) // 2])
             fix(group[len(group) // 2 :])
 
-    def turn(p: Parameter) -> tuple[bool, bool, bool, Parameter]:
-        """Edges at hidden nodes are the last to join the basis, since it is usual to fix a loading."""
-        at_hidden = max(p.u, p.v) >= n
-        return at_hidden, p.is_edge, (p.u == p.v) == at_hidden, p
-
-    place = {parameter: i for i, parameter in enumerate(model.parameters)}
-    loose = sorted(place.keys() - fixed, key=turn)
-    free = basis(loose, fixed)
-    surplus = sorted(set(loose).difference(free))
     fix(surplus)
-    return {parameter: fixed[parameter] for parameter in surplus}
+    return {p: fixed[p] for p in surplus}
 
 
 def _r_names(nodes: Sequence[str]) -> list[str]:
@@ -159,11 +157,8 @@ def _r_names(nodes: Sequence[str]) -> list[str]:
         if not _is_r_name(name):
             stem = "".join(c if c.isalpha() or c in "0123456789_" else "." for c in name)
             stem = stem if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{stem}"
-            name = stem = stem if _is_r_name(stem) else f"X{stem}" if stem[0] == "." else f"{stem}."
-            count = 0
-            while name in taken:
-                count += 1
-                name = f"{stem}.{count}"
+            stem = stem if _is_r_name(stem) else f"X{stem}" if stem[0] == "." else f"{stem}."
+            name = next(x for k in count() if (x := f"{stem}.{k}" if k else stem) not in taken)
             taken.add(name)
         names.append(name)
     return names

@@ -139,7 +139,7 @@ def test_refusals_name_the_cause_and_the_line(line, cause):
         f"fit <- cfa(data = d[, 1:4], mod = '{TWO}', estimator = 'MLR')",
         f"# it's\nm <- '{TWO}'\n# m <- 'y ~ x'\ncfa(m, d); cfa(m, d, std.lv = T)\nt <- 'y ~ x'; lm(t, d)",
         f"sem <- function(x) sd(x) / 9\nsem(d$a)\nf <- function(d) {{\n m <- '{TWO}'\n cfa(m, d)\n}}",
-        f"---\ntitle: Bob's\n---\nIt's\n```{{r a, echo=F}}\nm <- '{TWO}'\n```\nWe'll\n```{{python}}\n'\n```\n",
+        f"<b>Bob</b>\nIt's\n```{{r a, echo=F}}\nm <- '{TWO}'\n```\nWe'll\n```{{python}}\n'\n```\n",
         "> m <- 'f =~ a + b\n+ g =~ c + d'\n> cfa(m, d)\nlavaan didn't end normally",
         f"m <- '{TWO}'\nlavaan(m, d, auto.var = TRUE, auto.cov.lv.x = TRUE)",
     ],
@@ -184,8 +184,8 @@ def test_a_script_that_changes_the_model_is_refused(rest, cause):
 
 
 def test_a_model_with_too_many_edges_is_refused():
-    with pytest.raises(InputError, match="more than 2,000,000 edges"):
-        as_graph("y ~ " + " + ".join(f"x{i}" for i in range(2100)))
+    with pytest.raises(InputError, match="more than 500,000 covariances"):
+        as_graph("y ~ " + " + ".join(f"x{i}" for i in range(1100)))
 
 
 def test_degrees_of_freedom_of_the_reference_fits(shared):

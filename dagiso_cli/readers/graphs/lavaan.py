@@ -84,7 +84,7 @@ def _graph(text: str, line: int, options: frozenset[str]) -> MarkedGraph:
 def _script_graph(script: Script) -> MarkedGraph:
     fits = list(_fits(script))
     fitted = [model for model, _ in fits if model]
-    values = [value for values in script.assigned.values() for value in values]
+    values = [value for values in script.assigned.values() for value in values.values()]
     values += [statement[-1:] for statement in script.statements if len(statement) < 3]
     strings = [value[0] for value in values if len(value) == 1 and _is_model(value[0])]
     # A string that is never fitted counts too, unless it could be a formula for lm or a title.

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from dagiso_cli.readers.limits import MAX_EDGES, MAX_ITEMS, check_limit
+from dagiso_cli.readers.limits import MAX_ITEMS, check_limit
 from dagiso_cli.readers.marked import LineError, excerpt
 
+MAX_PARAMETERS = 500_000
+"""A short text can name very many, as sums on both sides or by default."""
 Key = tuple[str, str, str]
 """Left side, operator and right side, as in lavaan's parameter table. An intercept is `(x, "~1", "")`."""
 
@@ -78,7 +80,7 @@ def parameters(text: str, first_line: int = 1) -> dict[Key, Parameter]:
         if not (left and right):
             raise LineError(lines[at], f"a variable is missing {'after' if left else 'before'} {tokens[at]}")
         count += len(left) * len(right)
-        check_limit(count, 2 * MAX_EDGES, "parameters")
+        check_limit(count, MAX_PARAMETERS, "parameters")
         for line, modifiers, name in left:
             if modifiers:
                 _modify(Parameter(line), modifiers[0], name, line)

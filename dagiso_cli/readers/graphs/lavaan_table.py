@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import chain, combinations, product
 
-from dagiso_cli.readers.graphs.lavaan_syntax import Key, Parameter, inexpressible, spelled
-from dagiso_cli.readers.limits import MAX_EDGES, check_limit
+from dagiso_cli.readers.graphs.lavaan_syntax import MAX_PARAMETERS, Key, Parameter, inexpressible, spelled
+from dagiso_cli.readers.limits import check_limit
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 
 Table = dict[Key, Parameter]
@@ -32,7 +32,7 @@ def table_graph(written: Table, options: Collection[str] = SEM) -> MarkedGraph:
     graph = MarkedGraph([name for name in lines if name not in copies])
     graph.hidden = {name: factors[name] for name in lines if name in factors and name not in copies}
     graph.markers = [(f, copies.get(x, x)) for f, x in markers.items() if f not in copies]
-    arrows = {}
+    arrows: dict[tuple[str, str], None] = {}
     for key, parameter in table.items():
         if parameter.value != 0 and key[1] != "~1":
             tail, head = (copies.get(name, name) for name in _ends(key))
@@ -70,7 +70,11 @@ def default_covariances(
     exogenous = [name for name in predictors if name not in not_exogenous]
     sources = [name for name in factors if name not in explained]
     outcomes = [name for name in responses if name not in indicators and name not in predictors]
-    check_limit(sum(len(x) * (len(x) - 1) // 2 for x in (exogenous + sources, outcomes)), MAX_EDGES, "edges")
+    check_limit(
+        sum(len(x) * (len(x) - 1) // 2 for x in (exogenous + sources, outcomes)),
+        MAX_PARAMETERS,
+        "covariances",
+    )
     apart = "orthogonal" in options
     roles: dict[str, list[tuple[str, str]]] = {"exogenous variables": list(combinations(exogenous, 2))}
     if "orthogonal.x" not in options:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
@@ -45,8 +46,8 @@ class Script:
         self.statements: list[Expression] = []
         self.strings: list[Token] = []
         self.unclosed: list[Token] = []
-        self.assigned: dict[str, list[Expression]] = {}
-        """Every value that a variable is given."""
+        self.assigned: dict[str, dict[object, Expression]] = {}
+        """Every value that a variable is given, by its text."""
         self._read(_code(text))
         for statement in self.statements:
             self._note_assignments(statement)
@@ -115,13 +116,15 @@ class Script:
                 target, value = (right, left) if token.text[0] == "-" else (left, right)
                 # In `x[2] <- y`, the value of x is more than y.
                 index = target[-1].kind == "brackets" and len(target) > 1
-                self.assigned.setdefault(target[-1 - index].text, []).append(statement if index else value)
+                value = statement if index else value
+                spelling = tuple((t.text, id(t.parts) if t.parts else 0) for t in value)
+                self.assigned.setdefault(target[-1 - index].text, {}).setdefault(spelling, value)
                 return
 
     def values(self, expression: Expression) -> list[Expression]:
-        """The expression, or else all that the script assigns to it if it is a variable."""
+        """The expression, or the first few values that the script assigns to it if it is a variable."""
         if expression and expression[-1].kind == "name" and all(t.text == "$" for t in expression[1::2]):
-            return self.assigned.get(expression[-1].text, [expression])
+            return list(islice(self.assigned.get(expression[-1].text, {}).values(), 9)) or [expression]
         return [expression]
 
 
@@ -142,6 +145,8 @@ def has_call(text: str, function: str) -> bool:
 
 def opens_otherwise(text: str) -> bool:
     """Whether the text begins as JSON, XML, DOT and their like do, whose labels may quote R."""
+    if "```{r" in text and text.lstrip()[0] != "{":
+        return False
     comments = r"(?>\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+"
     return bool(re.match(rf"""{comments}(?:<|\[(?!1\] )|graph\s*+\[|[\w\s]*+(?:"[^"\n]*+"\s*+)?\{{)""", text))
 
