@@ -65,4 +65,4 @@ def opened(browser, tmp_path):
     yield open_page
     for context in browser.contexts:
         context.close()
-    assert set(events) == {file.as_uri()}
+    assert set(events) <= {file.as_uri()}

@@ -1,11 +1,12 @@
 """Making atlases, and reading them in a browser."""
 
-from dagiso_cli import read_graph
 from dagiso_cli.algebra.ideal import Ideal
 from dagiso_cli.census.mixed_class import MixedClass
+from dagiso_cli.graphs.directed import directed
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.models.model import Model
+from dagiso_cli.readers.sources import as_graph
 from dagiso_cli.rings.polynomial import Polynomial
 from dagiso_cli.rings.ring import Ring
 
@@ -19,7 +20,7 @@ def ideal_of(graph, *polynomials, **facts):
 def classes_of(*graphs):
     return [
         ModelClass(graph) if isinstance(graph, Dag) else MixedClass(graph, f"g-{k}", Model(graph).dimension)
-        for k, graph in enumerate(map(read_graph, graphs))
+        for k, graph in enumerate(directed(as_graph(graph)) for graph in graphs)
     ]
 
 
