@@ -77,7 +77,7 @@ PEERS = {
     "graphml": [("networkx", "networkx.read_graphml(f)"), ("igraph", "igraph.Graph.Read_GraphML(f)")],
     "gml": [("networkx", "networkx.read_gml(f)"), ("igraph", "igraph.Graph.Read_GML(f)")],
 }
-OURS = ("dagiso_cli.readers.graphs", "dagiso_cli.readers.graphs.read_graph(f)")
+OURS = ("dagiso_cli", "dagiso_cli.read_graph(f)")
 
 
 def process_seconds(module: str, program: str, path: Path) -> str:
@@ -110,7 +110,7 @@ def batch_rows(folder: Path) -> Iterator[list[object]]:
         path = folder / f"batch-{name}"
         path.write_text("".join(write(dag) + "\n" for dag in dags) * 10)
         start = time.process_time()
-        assert sum(isinstance(dag, Dag) for _, dag in read_graphs(path)) == BATCH
+        assert sum(graph.is_acyclic for _, graph in read_graphs(path)) == BATCH
         yield [name, time.process_time() - start]
 
 

@@ -13,7 +13,7 @@ from dagiso_cli.readers.batches import read_graphs
 REFUSED = {
     "edgelist_csv/cdt_dream4_1.csv": "not acyclic: G6 -> G52 -> G6",
     "edgelist_csv/cdt_sachs.csv": "not acyclic: PIP2 -> PIP3 -> plcg -> PIP2",
-    "graphml/yed_dircycle.graphml": "not acyclic: X -> Y -> Z -> W -> X",
+    "graphml/yed_dircycle.graphml": "not acyclic: W -> X -> Y -> Z -> W",
     "adjacency_csv/asia_cpdag_pcalg_transposed.csv": "not acyclic|no DAG fits",
     "bif/agrum_carpo.bif": "cut short.*isolated",
     "digraph6/all_dags_4.d6": "a graph on each line",
