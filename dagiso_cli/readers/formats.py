@@ -20,10 +20,11 @@ class Format(NamedTuple):
 
 _NAME = r"""\s*+(?:"[^"\n]*+"|[\w.]++)?\s*+"""
 _MODEL_STRING = r"""(?:\[1\]\s++)?["']?\[[^\[\]\n]++\](?:\s*+\[|["']?\s*+$)"""
+_EARLY_ARROW = r'(?>"[^"]*+"|[^:"]){0,999}?(?:->|<-|--)'  # Before any colon, as in dagitty's {a b} -> c
 # Openings are tried in this order.
 FORMATS = {
-    "json": Format("json_graph", "json jsonl ndjson", ",[{", r"\{|\[\s*+[\[{\]]"),
-    "d6": Format("digraph6", "d6 digraph6", "", r">>digraph6<<|&[?-~]++\s*+(?:\n|$)"),
+    "json": Format("json_graph", "json jsonl ndjson", ",[{", rf"\{{(?!{_EARLY_ARROW})|\[\s*+[\[{{\]]"),
+    "d6": Format("digraph6", "d6 digraph6", "", r">>digraph6<<|&[?-~]++[ \t]*+(?:\n|$)"),
     "modelstring": Format("model_string", "", "\n[:", _MODEL_STRING),
     "dagitty": Format("dagitty", "dagitty dag", "\n;,-[{", rf"(?:dag|pdag|mag|pag)\b{_NAME}\{{"),
     "dot": Format("dot", "dot gv", "\n;,-[{", rf"(?:strict\s++)?(?:di)?graph\b{_NAME}(?:\{{|/[/*])"),

@@ -49,13 +49,16 @@ class Document(NamedTuple):
         try:
             marked = formats.parse_as(self.file_format, self.text)
             graph = marked.to_graph(self.place, transpose, pdag, cyclic)
+            notes = marked.notes
+            del marked
+            _ = graph.is_acyclic  # Every caller asks, and this builds the adjacency lists.
         except InputError as error:
             raise placed(error, self.place) from None
         finally:
             if collecting:
                 gc.enable()
-        if marked.notes:
-            note(f"{self.place}: {'; '.join(marked.notes)}")
+        if notes:
+            note(f"{self.place}: {'; '.join(notes)}")
         return graph
 
 

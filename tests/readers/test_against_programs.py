@@ -45,7 +45,9 @@ def random_dot(rng):
 
     def end(names, depth):
         if depth < 3 and rng.random() < 0.25:
-            return rng.choice(["", "subgraph ", f"subgraph s{names[0]} ", "subgraph t "]) + block(names, depth + 1)
+            return rng.choice(["", "subgraph ", f"subgraph s{names[0]} ", "subgraph t "]) + block(
+                names, depth + 1
+            )
         a, b = rng.choices(names, k=2)
         return rng.choice([a, a, f'"{a}"', f"{a}:n", f"{a}, {b}"])
 
@@ -61,7 +63,9 @@ def random_dot(rng):
         return arrow.join(end(half, depth) for half in halves) + style() * rng.randrange(2)
 
     def block(names, depth):
-        return "{" + "; ".join(statement(names, depth) for _ in range(rng.randint(1, 6 - 3 * bool(depth)))) + "}"
+        return (
+            "{" + "; ".join(statement(names, depth) for _ in range(rng.randint(1, 6 - 3 * bool(depth)))) + "}"
+        )
 
     return "strict " * strict + "di" * is_directed + "graph " + block("abcdef", 0)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -51,18 +52,19 @@ def _read_cells(
 ) -> tuple[Numbers, list[int], list[int]]:
     """The nodes' cells, the line of each of their rows, and the lines of the empty rows."""
     selected, lines, empty = [], [], []
+    pick = itemgetter(*layout.positions, 0)  # With one index it would give no tuple.
     for row in rows:
         if not row.cells:
             empty.append(row.line)
         elif row.width == layout.width:
             cells = row.cells if len(row.cells) == row.width else row.padded(row.width)
             lines.append(row.line)
-            selected.append([cells[i] for i in layout.positions])
+            selected.append(pick(cells))
         else:
             remedy = "complete it, quote any cell that holds the separator, or delete it if it is not data"
             fault = f"expected {layout.width} cells as in other rows, found {row.width}"
             raise LineError(row.line, f"{fault}; {remedy}")
-    numbers = Numbers(list(zip(*selected)), lambda column, row: f"line {lines[row]}, column {nodes[column]}")
+    numbers = Numbers(list(zip(*selected))[:-1], lambda v, row: f"line {lines[row]}, column {nodes[v]}")
     return numbers, lines, empty
 
 

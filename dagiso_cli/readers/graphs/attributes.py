@@ -36,6 +36,9 @@ _NAME_KEYS = ("id", "name", "label", "nodelabel", "text")
 _DIRECTIONS = {"forward": "->", "back": "<-", "both": "<->", "none": "--", "last": "->", "first": "<-"}
 _ENDS = ("arrowtail", "arrowhead"), ("sourcearrow", "targetarrow"), ("endpoint1", "endpoint2")
 _DRAWN = frozenset(("dir", "arrow", *(key for pair in _ENDS for key in pair)))
+_SPECIAL_KEYS = ("lag", "time_lag", "description", "arrows")
+_HIDING = re.compile("(?i)latent|unobserved|unmeasured|hidden")
+_SPELLING = re.compile(r"(?i)[<@↔←~]|[-o]-|(?:un|bi)-?dir")
 _SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
 
 
@@ -63,16 +66,28 @@ def spelled_mark(value: str) -> str:
     return found if "-" in (found := meaning(value)) else ""
 
 
+@lru_cache(maxsize=4096)
+def _tells(key: str) -> bool:
+    """Whether the key is one under which marks are kept. Under any other, only a few values count."""
+    return bool(meaning(key)) or key in _MARK_KEYS or key in _SPECIAL_KEYS or key.endswith(_KINDS)
+
+
 def flattened(record: Mapping[Any, Any]) -> Attributes:
     """The attributes in a dict of JSON or networkx, and in the dicts directly inside it."""
-    inner = [item for value in record.values() if isinstance(value, dict) for item in value.items()]
-    # pydot leaves the quotes on.
-    return {str(key).lower(): str(value).strip('"') for key, value in (*inner, *record.items())}
+    attributes: Attributes = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            attributes = {str(k).lower(): str(v) for k, v in (*value.items(), (key, ""))} | attributes
+        elif value is not None:  # pydot leaves the quotes on.
+            attributes[str(key).lower()] = str(value).strip('"')
+    return attributes
 
 
 def mark_node(graph: MarkedGraph, name: str, attributes: Attributes, line: int) -> None:
     """Record whether the attributes make the node latent or selected."""
     for key, value in attributes.items():
+        if not (_tells(key) or _HIDING.search(value)):
+            continue
         kind, word = meaning(key), value.strip().lower()
         if kind in ("latent", "selected"):
             kind = kind if _TRUTH.get(word) else "" if word in _TRUTH or word in _BLANK else "?"
@@ -121,13 +136,13 @@ def edge_mark(source: str, mark: str, target: str, attributes: Attributes, line:
     """An edge's mark, which is `mark` unless its attributes say otherwise."""
     try:
         mark = mark if _DRAWN.isdisjoint(attributes) else _drawn(attributes, mark)
-        said = set(map(_said, attributes, attributes.values())) - {""}
+        said = {_said(k, v) for k, v in attributes.items() if _tells(k) or _SPELLING.match(v)}
         # Programs write `directed` on every edge, so it must not undo dir=back or a second arrowhead.
-        if len(strong := said - {"->"}) > 1:
+        if len(strong := said - {"->", ""}) > 1:
             raise InputError(f"is marked both {' and '.join(sorted(strong))}; keep one")
     except InputError as error:
         raise LineError(line, f"{source} {mark or '->'} {target} {error}") from None
-    return strong.pop() if strong else "->" if said and mark in ("--", "") else mark
+    return strong.pop() if strong else "->" if "->" in said and mark in ("--", "") else mark
 
 
 @lru_cache(maxsize=4096)
@@ -199,10 +214,9 @@ def named_graph(
         if attributes:
             mark_node(graph, names[node_id], attributes, line)
     for source, mark, target, attributes, line in links:
-        for end in source, target:
-            if end not in names:
-                raise LineError(line, f"node {end} is in an edge but not among the nodes")
-        tail, head = names[source], names[target]
+        tail, head = names.get(source), names.get(target)
+        if tail is None or head is None:
+            raise LineError(line, f"node {target if tail else source} is in an edge but not among the nodes")
         mark = edge_mark(tail, mark, head, attributes, line) if attributes else mark
         graph.add_edge(tail, mark, head, line)
     return graph

@@ -64,6 +64,8 @@ def number(cell: str) -> float | None:
 
 def loosely(name: str) -> str:
     """What is left of a name without letter case, Unicode form, kinds of space and a final full stop."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 

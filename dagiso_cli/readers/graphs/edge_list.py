@@ -52,10 +52,11 @@ def edge_list_graph(table: Table) -> MarkedGraph:
         others[i] = f"{title} type" if "--" in values and any(map(spelled_mark, values - {"--"})) else title
     nodes: dict[str, None] = {}
     for row in rows:
-        cells = row.padded(width)
+        cells = row.cells if len(row.cells) == width else row.padded(width)
         source, target = cells[tail], cells[head]
         nodes[source] = nodes[target] = None
-        _check_row(row, source, target, columns, table)
+        if not (source and target) or cells is not row.cells or table.bare_hashes or source.lower() in titles:
+            _check_row(row, source, target, columns, table)
         extras = {title: cells[i] for i, title in others.items()} if others else {}
         if target:
             mark = _mark(source, target, extras, row.line) if extras else "->"
@@ -90,10 +91,10 @@ def _check_row(row: Row, source: str, target: str, columns: Columns, table: Tabl
 def _mark(source: str, target: str, extras: Attributes, line: int) -> str:
     if "strength" in extras and "direction" in extras:
         raise LineError(line, "these are bootstrap strengths, not a graph; save averaged.network()'s arcs")
-    for title, cell in list(extras.items()):
+    for title, cell in tuple(extras.items()):
         if title in _WEIGHTS and number(cell) == 0:
             raise LineError(line, f"{source} -> {target} has weight 0; delete the row if it is no edge")
-        if cell.startswith("{"):
+        if cell[:1] == "{":
             extras |= re.findall(r"'(\w++)': '?([^',}]*+)", extras.pop(title))
     return edge_mark(source, "->", target, extras, line)
 

@@ -8,6 +8,7 @@ from dagiso_cli.readers.graphs.entities import html_text
 from dagiso_cli.readers.graphs.xml_tree import line_of, parse_xml
 from dagiso_cli.readers.marked import LineError, MarkedGraph
 
+_OWN = {" line", "id", "source", "target", "directed", "edgedefault"}
 _MARKS = {"directed": "->", "true": "->", "1": "->", "undirected": "--", "false": "--", "0": "--"}
 
 
@@ -45,18 +46,20 @@ def _members(graph: Element, inherited: str) -> Iterator[tuple[Element, str]]:
     direction = graph.get("edgedefault", inherited)
     for element in graph:
         yield element, direction
-        for nested in element.findall("graph"):
+        for nested in element.findall("graph") if len(element) else ():
             yield from _members(nested, direction)
 
 
 def _data(element: Element, names: dict[str, str], defaults: dict[str, Attributes]) -> Attributes:
     """With what yEd draws, and with the attributes that people type into the tag itself."""
-    own = (" line", "id", "source", "target", "directed", "edgedefault")
-    data = defaults[element.tag] | {k.lower(): v for k, v in element.items() if k not in own}
+    data = defaults[element.tag].copy()
+    if not _OWN.issuperset(element.attrib):
+        data |= {key.lower(): value for key, value in element.items() if key not in _OWN}
     for datum in element.findall("data"):
         key = _required(datum, "key")
         if not len(datum):
             data[names.get(key, key.lower())] = datum.text or ""
+            continue
         for part in datum.iter():
             # yEd 3 writes NodeLabel, and yEd Live writes Label.Text or a Label with a Text.
             if part.tag in ("nodelabel", "label.text", "label") and element.tag == "node":

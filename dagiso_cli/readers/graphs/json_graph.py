@@ -19,6 +19,7 @@ _EDGE_KEYS |= {"undirected": "--", "undirected_edges": "--", "bidirected": "<->"
 _END_KEYS = (("source", "target"), ("from", "to"), ("parent", "child"), ("cause", "effect"), ("tail", "head"))
 # The keys of dagiso's own output that do not change the graph.
 _OWN_KEYS = {"nodes", "edges", "id", "members", "cpdag", "dimension", "equivalent_dags", "symmetries"}
+_RELATIVES = {"parents": "<-", "children": "->"}
 _SHAPE = 'expected {"nodes": ["a", "b"], "edges": [["a", "b"]]}'
 
 
@@ -101,9 +102,9 @@ def _general(record: dict[str, Any]) -> MarkedGraph:
         links += _adjacency(nodes, _list(fields, "adjacency"), arrow)
     elif entries and all(isinstance(node, dict) and "id" not in node for node in entries):
         links = _by_position(links, nodes)
-    for (name, _, _), entry in zip(nodes, entries):
-        for key, mark in (("parents", "<-"), ("children", "->")) if isinstance(entry, dict) else ():
-            links += [(name, mark, _name(other), {}, 0) for other in _list(_lowered(entry), key)]
+    for (name, attributes, _), entry in zip(nodes, entries):
+        for key in filter(attributes.__contains__, _RELATIVES):
+            links += [(name, _RELATIVES[key], _name(other), {}, 0) for other in _list(_lowered(entry), key)]
     graph = named_graph(nodes, links, ("name", "label"))
     graph.ordered, graph.named = bool(entries), True
     unread = {key: value for key, value in fields.items() if key not in _OWN_KEYS and key not in _EDGE_KEYS}
@@ -181,7 +182,7 @@ def _node(node: Any) -> Node:
     if not isinstance(node, dict):
         return _name(node), {}, 0
     name = next((node[key] for key in ("id", "name", "label") if key in node), node)
-    return _name(name), flattened({k: v for k, v in node.items() if v is not None and k != "id"}), 0
+    return _name(name), flattened(node), 0
 
 
 def _link(edge: Any, mark: str, key: str) -> Link:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
+from dagiso_cli.errors import InputError
 from dagiso_cli.readers.graphs.attributes import Attributes, Link, Node, mark_listed, meaning, named_graph
 from dagiso_cli.readers.graphs.entities import html_text
 from dagiso_cli.readers.limits import MAX_DEPTH, MAX_EDGES, MAX_ITEMS, MAX_NODES, check_limit
@@ -13,7 +15,7 @@ _NAMES = ("word", "string", "html")
 # dagitty's marks, which it reads in a `digraph` too.
 _SHORT = {"l": "latent", "u": "latent", "s": "selected"}
 _ROLES = ("exposure", "e", "source", "outcome", "o", "target", "adjusted", "a")
-_CASED = ("dir", "arrowhead", "arrowtail")
+_CHECKED = ("dir", "arrowhead", "arrowtail", "latent")
 
 
 class Dialect(NamedTuple):
@@ -48,9 +50,10 @@ class Statements:
     """Parses on creation. `text` is the next token, and `kind` the name of its group in the pattern."""
 
     def __init__(self, source: str, dialect: Dialect) -> None:
-        self.source, self.dialect, self.matches = source, dialect, dialect.pattern.finditer(source)
-        self.match, self.text, self.kind = next(dialect.pattern.finditer("")), "", ""
-        self.work, self.counted, self.lines = 0, 0, 1
+        self.source, self.dialect = source, dialect
+        self.matches = islice(dialect.pattern.finditer(source), MAX_ITEMS)
+        self.text = self.kind = ""
+        self.count, self.visits, self.counted, self.lines = 0, 0, 0, 1
         self.nodes: dict[str, Node] = {}
         self.links: list[Link] = []
         self.merged: dict[object, Attributes] = {}
@@ -109,12 +112,13 @@ class Statements:
         given = self.attributes("edge" if steps else "node") if self.text == "[" else {}
         if given and not steps:
             # Graphviz ignores what follows a subgraph, but a mark there must not be lost.
-            given = {key: value for key, value in given.items() if meaning(key) or not is_group}
-            self.nodes.update((name, (name, self.nodes[name][1] | given, line)) for name in tails)
+            given = {key: value for key, value in given.items() if meaning(key)} if is_group else given
+            for name in tails:
+                self.nodes[name] = name, self.nodes[name][1] | given, line
         attributes = defaults["edge"] | given if given else defaults["edge"]
         for tails, mark, heads, line in steps:
-            self.work += len(tails) * len(heads)
-            check_limit(len(self.links) + len(tails) * len(heads), MAX_EDGES, "edges")
+            self.count += len(tails) * len(heads)
+            check_limit(self.count, MAX_EDGES, "edges")
             links = [(tail, mark, head, attributes, line) for tail in tails for head in heads]
             if self.dialect.is_dot and (self.strict or "key" in given):
                 links = [new for link in links if (new := self.unless_repeated(link, given))]
@@ -139,21 +143,22 @@ class Statements:
                 # A subgraph that its parent names again goes on where it left off.
                 inner = scope.subgraphs.setdefault(self.name(), inner)
             self.block(inner, defaults, depth + 1)
-            self.work += len(inner.members)
+            self.visits += len(inner.members)
+            check_limit(self.visits, MAX_ITEMS, "nodes in all subgraphs")
             scope.members.update(inner.members)
             return inner.members
         names: dict[str, None] = {}
         while not names or self.accept(","):
             if self.keyword():
                 raise self.unexpected("a node (quote a keyword to use it as one)")
-            start, name = self.match, self.name()
+            name = self.name()
             names[name] = None
             while self.dialect.is_dot and self.accept(":"):  # Ports only say where an edge is drawn.
                 self.name()
             if self.text != "=":
                 if name not in self.nodes:
                     check_limit(len(self.nodes) + 1, MAX_NODES, "nodes")
-                    self.nodes[name] = name, defaults["node"], self.line(start)
+                    self.nodes[name] = name, defaults["node"], self.lines
                 scope.members[name] = None
         if len(names) > 1 and not self.dialect.is_dot and (self.kind == "arrow" or not depth):
             raise LineError(self.line(), "dagitty has no commas; part statements by ; and group by {a b}")
@@ -166,19 +171,26 @@ class Statements:
                 written = self.name()
                 key, value = written.lower(), self.name() if self.accept("=") else None
                 key = _SHORT.get(key, key) if owner == "node" else key
-                fault = ""
-                if value is None and not (meaning(key).strip("?") or key in _ROLES):
-                    fault = "is no known mark; the marks are latent, selected, exposure, outcome and adjusted"
-                elif self.dialect.is_dot and key in _CASED and not f"{written}{value}".islower():
-                    fault = f"= {value} means nothing to Graphviz; write it in lower case"
-                elif not self.dialect.is_dot and key == "latent" and value not in (None, "1", "true", "TRUE"):
-                    fault = f"= {value} is latent to dagitty, whatever the value; remove one or the other"
-                if fault:
-                    raise LineError(self.line(), f"{written} {fault}")
+                if value is None or key in _CHECKED:
+                    self.check(key, written, value)
                 attributes[key] = "true" if value is None else value
                 if self.text in (",", ";"):
                     self.take()
         return attributes
+
+    def check(self, key: str, written: str, value: str | None) -> None:
+        """Refuse an attribute that its program would not read as its author meant."""
+        if value is None and not (meaning(key).strip("?") or key in _ROLES):
+            fault = "is no known mark; the marks are latent, selected, exposure, outcome and adjusted"
+        elif self.dialect.is_dot and value and key != "latent" and not (written + value).islower():
+            fault = f"= {value} means nothing to Graphviz; write it in lower case"
+        elif (
+            not self.dialect.is_dot and key == "latent" and (value or "1").lower() not in ("1", "true", "yes")
+        ):
+            fault = f"= {value} is latent to dagitty, whatever the value; remove one or the other"
+        else:
+            return
+        raise LineError(self.line(), f"{written} {fault}")
 
     def name(self) -> str:
         if self.kind == "word":
@@ -199,19 +211,19 @@ class Statements:
 
     def take(self) -> str:
         """Move on by one token, and return the one passed."""
-        passed, self.match = self.text, next(self.matches, self.match)
-        self.kind = self.match.lastgroup or ""
-        self.text = self.match[self.kind]
-        self.work += 1
-        if self.work > MAX_ITEMS:
-            check_limit(self.work, MAX_ITEMS, "tokens, edges and members of subgraphs")
+        passed, match = self.text, next(self.matches, None)
+        if match is None:
+            raise InputError(f"more than {MAX_ITEMS:,} tokens, which is the most that dagiso reads")
+        self.match, self.kind = match, match.lastgroup or ""
+        self.text = match[self.kind]
         return passed
 
     def accept(self, text: str) -> bool:
         return self.text == text and bool(self.take())
 
-    def line(self, match: re.Match[str] | None = None) -> int:
-        end = max((match or self.match).end(), self.counted)
+    def line(self) -> int:
+        """The line of the next token. `lines` keeps the last one asked for."""
+        end = self.match.end()
         self.lines, self.counted = self.lines + self.source.count("\n", self.counted, end), end
         return self.lines
 

@@ -14,13 +14,11 @@ def parse(text: str) -> MarkedGraph:
     """Both readings are tried, since a small table of numbers can have the shape of either."""
     table = split_table(text)
     matrix, edges = _attempt(matrix_graph, table), _attempt(edge_list_graph, table)
-    if isinstance(edges, MarkedGraph) and _is_plausible(edges, table):
-        if isinstance(matrix, MarkedGraph):
-            raise InputError("this may be an edge list or a matrix; add --from edges or --from matrix")
-        return checked(edges, table)
     if isinstance(matrix, MarkedGraph):
+        if _is_plausible(edges, table):
+            raise InputError("this may be an edge list or a matrix; add --from edges or --from matrix")
         return matrix
-    if _looks_like_matrix(table):
+    if _looks_like_matrix(table) and not _is_plausible(edges, table):
         raise matrix
     # Any text at all splits at its spaces, so it may not be meant as a table.
     if isinstance(edges, InputError):
@@ -38,9 +36,9 @@ def _attempt(reader: Callable[[Table], MarkedGraph], table: Table) -> MarkedGrap
         return error
 
 
-def _is_plausible(edges: MarkedGraph, table: Table) -> bool:
+def _is_plausible(edges: MarkedGraph | InputError, table: Table) -> bool:
     """A matrix read as an edge list has repeats, or only the nodes 0 and 1."""
-    if len(set(map(frozenset, edges.directed))) < len(edges.directed):
+    if isinstance(edges, InputError) or len(set(map(frozenset, edges.directed))) < len(edges.directed):
         return False
     if len(table.rows) == 1:
         return table.separator != " "

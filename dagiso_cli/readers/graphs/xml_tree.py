@@ -24,7 +24,8 @@ def parse_xml(text: str, root_tag: str, graph_tag: str) -> tuple[Element, Elemen
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         open_tags.append(tag := tag.rpartition(":")[2].lower())
-        check_limit(len(open_tags), MAX_DEPTH, "levels of nesting")
+        if len(open_tags) > MAX_DEPTH:
+            check_limit(len(open_tags), MAX_DEPTH, "levels of nesting")
         attributes[" line"] = str(parser.CurrentLineNumber + skipped)
         builder.start(tag, attributes)
 
