@@ -52,3 +52,19 @@ def retyped(rng, graph):
 def under_other_names(rng, graph):
     numbers = rng.sample(range(len(graph.nodes)), len(graph.nodes))
     return retyped(rng, renamed(graph, {name: f"v{k}" for name, k in zip(graph.nodes, numbers)}))
+
+
+def altered(rng, graph, cyclic=False):
+    """With one edge turned round, changed in kind, moved, added or dropped."""
+    while True:
+        kinds = [list(graph.edges), list(graph.bidirected)]
+        pair, source = tuple(rng.sample(graph.nodes, 2)), rng.choice(kinds)
+        move = rng.choice(["turn", "turn", "turn", "move", "add", "drop"])
+        if move != "add" and source:
+            old = source.pop(rng.randrange(len(source)))
+            pair = pair if move == "move" else rng.choice([old, old[::-1]])
+        if move != "drop":
+            rng.choice(kinds).append(pair)
+        other = graph.replace(edges=kinds[0], bidirected=kinds[1])
+        if other != graph and (cyclic or other.is_acyclic):
+            return other

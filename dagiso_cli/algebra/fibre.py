@@ -81,10 +81,11 @@ def fibre(
         return Fibre(prime, [], [], [], size, empty=True)
     values, loops = iter(result.carried), []
     for block in blocks:
+        every = range(len(block))
         matrix = [[next(values) for _ in block] for _ in block]
         if any(any(f) for row in matrix for f in row):
             loops.append(list(chain(*matrix)))
-        elif not minor([[f.get((), 0) for f in row] for row in matrix], *[range(len(block))] * 2, prime):
+        elif not minor([[f.get((), 0) for f in row] for row in matrix], every, every, prime):
             return Fibre(prime, [], [], [], size, empty=True)
     return Fibre(prime, result.equations, loops, list(values), size)
 

@@ -13,13 +13,17 @@ from dagiso_cli.isomorphism.reasons import Counts, first_difference
 from dagiso_cli.isomorphism.variety import Variety
 from dagiso_cli.models.tangents import nonzero_covariances
 
+# The fields of `Marks`, each with the times that a thing is met among the ordered pairs of nodes.
 _MARKS = (
-    "covariances that vanish",
-    "2 × 2 minors that vanish",
-    "independences given all other nodes",
-    "2 × 2 minors of the inverse of Σ that vanish",
-    "covariances that occur in no equation",
+    ("covariances that vanish", 2),
+    ("2 × 2 minors that vanish", 4),
+    ("independences given all other nodes", 2),
+    ("2 × 2 minors of the inverse of Σ that vanish", 4),
+    ("covariances that occur in no equation", 2),
+    ("partial correlations that occur in no equation on the inverse of Σ", 2),
+    ("ways to add a multiple of one node to another and keep the model", 1),
 )
+_LEVELS = "", " (with pure indicators merged into their factors)", " (with factors merged into second-order ones)"
 
 
 def exact_difference(g: Variety, h: Variety) -> str | None:
@@ -47,7 +51,7 @@ def profile_difference(g: Variety, h: Variety) -> str | None:
 
 def _zeros(variety: Variety) -> Iterator[Counts]:
     n = len(variety.nodes)
-    yield _MARKS[0], {0: n * (n + 1) // 2 - nonzero_covariances(variety.graph)}
+    yield _MARKS[0][0], {0: n * (n + 1) // 2 - nonzero_covariances(variety.graph)}
 
 
 def _degrees(variety: Variety) -> Iterator[Counts]:
@@ -68,15 +72,15 @@ def _minors(variety: Variety) -> Iterator[Counts]:
 
 
 def _marks(profile: Profile) -> Iterator[Counts]:
-    for depth, (groups, dimension, marks) in enumerate(profile.levels):
-        among = " among the factors and the nodes that measure none" if depth else ""
-        if depth:
-            yield "factors measured by {} nodes with proportional covariances", Counter(map(len, groups))
-            yield f"dimensions{among}", {0: dimension}
-        pairs = [marks[a][b] for a, b in combinations(range(len(groups)), 2)]
-        for k, things in enumerate(_MARKS):
-            # A minor is met twice, by its rows and by its columns.
-            yield things + among, {0: sum(mark[k] for mark in pairs) // (2 if "minors" in things else 1)}
-        for k, things in enumerate(_MARKS):
-            totals = (sum(mark[k] for b, mark in enumerate(row) if b != a) for a, row in enumerate(marks))
-            yield f"rows with exactly {{}} {things}{among}", Counter(totals)
+    for where, (groups, dimension, marks) in zip(_LEVELS, profile.levels):
+        yield "factors with {} pure indicators", Counter(len(group) for group in groups if len(group) > 1)
+        yield f"algebraically independent covariances{where}", {0: dimension}
+        rows = [row[:a] + row[a + 1 :] for a, row in enumerate(marks)]
+        totals = [[sum(mark[k] for mark in row) for row in rows] for k in range(len(_MARKS))]
+        for (things, times), by_row in zip(_MARKS, totals):
+            yield things + where, {0: sum(by_row) // times}
+        for (things, _), by_row in zip(_MARKS, totals):
+            yield f"nodes whose row has {{}} {things}{where}", Counter(by_row)
+        for k in 1, 3:
+            pairs = Counter(marks[a][b][k] for a, b in combinations(range(len(groups)), 2))
+            yield f"pairs of nodes whose two rows have {{}} {_MARKS[k][0]}{where}", pairs

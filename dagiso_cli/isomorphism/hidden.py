@@ -101,7 +101,7 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
         else ("G" if inner is g else "H")
         if inside.holds
         else "neither",
-        submodel_proved=inside.proved and inner.model.dimension_proved,
+        submodel_proved=inside.proved and (proved if inside.holds else inner.model.dimension_proved),
     )
 
 

@@ -21,7 +21,9 @@ from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import nonzero_covariances
 
 _FIRST_BITS = 192
-_MAX_UNKNOWNS = 12  # For a strict inclusion, which may be left undecided and so is not worth a long wait.
+# A strict inclusion may be left undecided, so it is not worth a long wait for Macaulay2.
+_MAX_UNKNOWNS = 12
+_MAX_IDEAL = 5  # Nodes. Only the ideal shows what lies in the closure of a model and not in the model.
 
 Image = Sequence[int] | None
 
@@ -59,8 +61,8 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
     if g.dimension > h.dimension:
         return Finding(False, h.model.dimension_proved)
     if g.dimension == h.dimension:
-        finding = equivalent(g, h, budget, image)
-        return finding._replace(proved=finding.proved and (finding.holds or h.model.dimension_proved))
+        holds, proved, _ = equivalent(g, h, budget, image)
+        return Finding(holds, proved and (holds or h.model.dimension_proved))
     if any(_edge_count(both) == _edge_count(outer.graph) for both, outer in _unions(g, h, image)):
         return Finding(True, True)
     found = point_fibre(g, h, image, budget)
@@ -70,6 +72,9 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
         return Finding(True, False)
     if finding := _by_union(g, h, image) or _refuted(g, h, image, budget):
         return finding
+    if len(h.graph.nodes) <= _MAX_IDEAL and h.graph.is_acyclic:
+        inner = Model(moved(g.graph, image), cyclic=True)
+        return Finding(all(inner.vanishes(f.terms) for f in h.ideal(budget).polynomials), True)
     if not found.empty and found.unknowns <= _MAX_UNKNOWNS and _solvable(g, h, image, budget):
         return Finding(True, False)
     return Finding(None, False)

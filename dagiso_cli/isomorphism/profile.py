@@ -34,13 +34,18 @@ _Tangent = dict[Arc, int]
 class Marks(NamedTuple):
     """Of an ordered pair of nodes."""
 
-    uncorrelated: bool
+    uncorrelated: int
     minors: int
     """The vanishing 2 × 2 minors of Σ in these two rows."""
-    partially_uncorrelated: bool
+    partially_uncorrelated: int
     inverse_minors: int
-    unconstrained: bool
-    rest: tuple[object, ...]
+    free: int
+    """Whether their covariance occurs in no equation."""
+    inverse_free: int
+    addable: int
+    """Whether the variety stays when a multiple of the first node is added to the second."""
+    shapes: int
+    """A digest of which of those minors vanish."""
 
 
 class Level(NamedTuple):
@@ -136,8 +141,8 @@ def _marks(
 
     def of_pair(a: int, b: int) -> Marks:
         shape, inverse_shape = shapes.get((a, b), (0,)), inverse_shapes.get((a, b), (0,))
-        rest = not once[a][b], not twice[a][b], shape, inverse_shape
-        return Marks(not sigma[a][b], shape[0], not inverse[a][b], inverse_shape[0], not free[a][b], rest)
+        own = not sigma[a][b], shape[0], not inverse[a][b], inverse_shape[0]
+        return Marks(*own, not free[a][b], not twice[a][b], not once[a][b], hash((shape, inverse_shape)))
 
     return dimension, [[of_pair(a, b) for b in range(n)] for a in range(n)]
 
@@ -163,7 +168,7 @@ def _normal(tangents: list[_Tangent], n: int, prime: int, rng: Random) -> tuple[
 
 def _shapes(ratios: dict[Arc, list[int]], prime: int) -> dict[Arc, tuple[int, ...]]:
     """The vanishing minors of two rows: their number, and the sizes of the classes of columns."""
-    shapes = {}
+    shapes: dict[Arc, tuple[int, ...]] = {}
     for (a, b), row in ratios.items():
         sizes, n = Counter(row), len(row)
         own, other, zero, infinite = sizes[row[a]], sizes[row[b]], sizes[0], sizes[prime]
@@ -183,7 +188,7 @@ def _twins(sigma: Matrix, ratios: dict[Arc, list[int]], prime: int) -> dict[int,
         if sigma[a][b] and a not in merged:
             others = {x: c for c, x in enumerate(row) if c != a and c != b and x != _UNDEFINED}
             if len(others) == 1 and 0 < min(others) < prime:
-                twins.setdefault(a, ([], *others.values()))[0].append(b)  # type: ignore[arg-type]
+                twins.setdefault(a, ([], min(others.values())))[0].append(b)
                 merged.add(b)
     return twins
 

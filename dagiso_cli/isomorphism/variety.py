@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from dagiso_cli import isomorphism
+from dagiso_cli import algebra, isomorphism
+from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import fixing_order
 from dagiso_cli.graphs.graph import Arc, Graph
 from dagiso_cli.isomorphism.relabelling import inverse
@@ -38,6 +39,7 @@ class Variety:
         self.nodes = self.model.nodes
         self.seed = seed
         self._sigmas: dict[int, tuple[Matrix, int]] = {}
+        self._ideal: algebra.ideal.Ideal | None = None
         self._profiles: dict[int, isomorphism.profile.Profile] = {}
 
     @property
@@ -59,6 +61,11 @@ class Variety:
     def free(self) -> list[int]:
         """Parameters to fix, so that a generic Σ leaves finitely many values of the rest."""
         return [] if self.model.is_bow_free else self.model.kernel.free(fixing_order(self.model))
+
+    def ideal(self, budget: Budget) -> algebra.ideal.Ideal:
+        if self._ideal is None:
+            self._ideal = algebra.vanishing.vanishing_ideal(self.model, budget=budget)
+        return self._ideal
 
     def profile(self, draw: int = 0) -> isomorphism.profile.Profile:
         if draw not in self._profiles:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from dagiso_cli import algebra, isomorphism
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Edge, Graph
+from dagiso_cli.graphs.graph import Edge
 from dagiso_cli.graphs.names import name_key
 from dagiso_cli.isomorphism.witness import Constraint, Witness
 from dagiso_cli.models.model import Model
@@ -71,7 +71,6 @@ def compare(
     budget: algebra.budget.Budget | None = None,
 ) -> Verdict:
     """Whether G and H are the same graph, equivalent, or, unless `keep_labels`, equivalent if relabelled."""
-    g, h = (Model(some) if isinstance(some, Graph) else some for some in (g, h))
     if method not in get_args(Method):
         raise InputError(f"unknown method {method!r}; choose random, exact or ideal")
     check_prime(prime)
