@@ -115,13 +115,13 @@ def _undetermined(model: Model, scales: list[Parameter]) -> dict[Parameter, int]
         return {}
     fixed = dict.fromkeys(scales, 1)
 
-    def turn(k: int) -> tuple[bool, ...]:
+    def turn(k: int) -> tuple[int, ...]:
         """Edges at hidden nodes come first, since it is usual to fix a loading."""
         p = parameters[k]
         observed = max(p.u, p.v) < len(model.nodes)
-        return p not in fixed, observed, not p.is_edge, (p.u == p.v) == observed
+        return p not in fixed, observed, not p.is_edge, (p.u == p.v) == observed, -k
 
-    chosen = model.kernel.free(sorted(range(len(parameters))[::-1], key=turn))
+    chosen = model.kernel.free(sorted(range(len(parameters)), key=turn))
     surplus = [parameters[k] for k in sorted(chosen) if parameters[k] not in fixed]
     free = sorted(set(range(len(parameters))).difference(chosen))
     selection = lazy.flint.nmod_mat(len(free), len(parameters), _PRIME)

@@ -141,6 +141,7 @@ def test_refusals_name_the_cause_and_the_line(line, cause):
         f"sem <- function(x) sd(x) / 9\nsem(d$a)\nf <- function(d) {{\n m <- '{TWO}'\n cfa(m, d)\n}}",
         f"<b>Bob</b>\nIt's\n```{{r a, echo=F}}\nm <- '{TWO}'\n```\nWe'll\n```{{python}}\n'\n```\n",
         "> m <- 'f =~ a + b\n+ g =~ c + d'\n> cfa(m, d)\nlavaan didn't end normally",
+        f"m <- '{TWO}'\nm <- sem(m, d)\nstan <- 'model {{\n y ~ normal(a, 1);\n a ~ normal(0, 1);\n}}'",
         f"m <- '{TWO}'\nlavaan(m, d, auto.var = TRUE, auto.cov.lv.x = TRUE)",
     ],
 )
@@ -171,6 +172,8 @@ def test_options_of_the_call_are_honoured(call):
         ("n <- 'f =~ a + b + c'", "several models, on lines 1, 3"),
         ("m <- 'y ~ x'; sem(m, d)", "several models"),
         ("cfa(m, d)\ncfa(m, d, orthogonal = TRUE)", "several models, on lines 3, 4"),
+        ("cfa(other, d, orthogonal = TRUE)", "several models"),
+        ("f <- function(...) cfa(m, d, ...)\nf(orthogonal = TRUE)", "several models"),
         ("update(fit, add = 'a ~~ c')", "several models"),
         ("cfa(m, d)\ndagify(y ~ x)", "two models"),
         ("cfa(paste(m, extra), d)", "only R"),
@@ -181,6 +184,11 @@ def test_options_of_the_call_are_honoured(call):
 def test_a_script_that_changes_the_model_is_refused(rest, cause):
     with pytest.raises(InputError, match=cause):
         as_graph(f"m <- '{TWO}'\n{rest}")
+
+
+def test_a_title_is_no_part_of_a_model():
+    with pytest.raises(InputError, match="line 1: 'My model' has no"):
+        as_graph(f"My model\n{TWO}")
 
 
 def test_a_model_with_too_many_edges_is_refused():

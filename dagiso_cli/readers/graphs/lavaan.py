@@ -17,7 +17,7 @@ UNDETERMINED = "# fixed only because no data can determine it"
 
 _GAP = r"(?>[\s;]++|[#!][^\n\v]*+)*+"
 _OPENING = (
-    rf"{_GAP}(?:(?:group|level)[ \t]*+:[^:]|efa\(|[\w. ]++=~"
+    rf"{_GAP}(?:(?i:group|level)[ \t]*+:[^:]|efa\(|[\w. ]++=~"
     rf"|[\w.]++(?:{_GAP}[+:]{_GAP}[\w.]++)*+{_GAP}[=<]?[ \t]*+[~˜∼])"
 )
 _FORMULA_LINE = r"(?m)^[ \t]*+[\w.]++[ \t]*+(?:=~|~~|(?<= )~ )"
@@ -58,7 +58,7 @@ def recognises(text: str) -> bool:
 def parse(text: str) -> MarkedGraph:
     if not re.match(_OPENING, text):
         script = Script(text)
-        if script.assigned or any(map(_is_model, script.strings)) or not re.search("[~˜∼]", text):
+        if any(map(_is_model, script.strings)) or not re.search(_FORMULA_LINE, text):
             return _script_graph(script)
     if "\n" not in text.strip():
         text = text.replace("\\n", r_code.UNCOUNTED_BREAK)
@@ -87,20 +87,25 @@ def _script_graph(script: Script) -> MarkedGraph:
     values = [value for values in script.assigned.values() for value in values.values()]
     values += [statement[-1:] for statement in script.statements if len(statement) < 3]
     strings = [value[0] for value in values if len(value) == 1 and _is_model(value[0])]
-    # A string that is never fitted counts too, unless it could be a formula for lm or a title.
-    models = fitted + [s for s in strings if re.search(r"[=~]~|~[^~]*+~", s.text)] or strings
+    # A string that is never fitted counts too, unless it could be a formula for lm, a title or Stan's code.
+    models = (
+        fitted + [s for s in strings if re.search(r"=~|~[^~]*+~", s.text) and "{" not in s.text] or strings
+    )
     distinct = {tuple(model.text.split()): model.line for model in reversed(models)}
     if len(distinct) > 1:
         raise r_code.several_models(distinct.values())
     if not fitted:
         for call in script.calls:
-            if re.fullmatch(_STRING_FUNCTIONS, call.text) and _takes_model(call, script):
+            if re.fullmatch(_STRING_FUNCTIONS, call.text) and _model_given(call, script):
                 raise _computed(call.line)
     if not models:
         for string in filter(_is_model, script.strings):
             raise LineError(string.line, "this string is no model by itself; write model <- '...'")
         raise InputError(_NO_MODEL)
-    settings = {_options(call): call.line for _, call in fits} or {SEM: 0}
+    settings = {_options(call): call.line for _, call in fits}
+    if not fitted:
+        # A call that does not show its model may be meant for another.
+        settings.setdefault(SEM, models[0].line)
     graphs = [_graph(models[0].text, models[0].line, options) for options in settings]
     return r_code.only_graph(graphs, settings.values())
 
@@ -111,31 +116,36 @@ def _is_model(token: Token) -> bool:
     )
 
 
-def _takes_model(call: Token, script: Script) -> bool:
+def _model_given(call: Token, script: Script) -> Token | None:
     values = (value for _, argument in r_code.arguments(call) for value in script.values(argument))
-    return any(_is_model(value[0]) for value in values)
+    return next((value[0] for value in values if _is_model(value[0])), None)
+
+
+def _is_fit(token: Token) -> bool:
+    return token.kind == "call" and bool(re.fullmatch(_FITS, token.text))
 
 
 def _fits(script: Script) -> Iterator[tuple[Token | None, Token]]:
     """Each call that fits a model, with the string if the script shows it."""
     for call in script.calls:
-        given = _named(call)
-        if call.text == "update" and _takes_model(call, script):
+        given, model = _named(call), _model_given(call, script)
+        if call.text == "update" and model:
             raise LineError(call.line, "several models, since update() makes another; keep one of them")
-        if not re.fullmatch(_FITS, call.text):
-            # Other packages hand their options on to lavaan.
-            if given.keys() & {*OPTIONS, *_REFUSED} and (call.text == "update" or _takes_model(call, script)):
-                yield None, call
+        if not _is_fit(call):
+            # Other functions hand their options on to lavaan.
+            if given.keys() & OPTIONS or (given.keys() & _REFUSED and (model or call.text == "update")):
+                yield model, call
         elif call in script.unclosed:
             raise LineError(call.line, f"the bracket of this {call.text}( is never closed")
         # sem(x) is many people's standard error of the mean.
-        elif len(call.parts) > 1 or _takes_model(call, script):
+        elif len(call.parts) > 1 or model:
             for value in script.values(given.get("model", [])):
                 if len(value) == 1 and value[0].kind == "string":
                     yield value[0], call
                 elif len(value) == 1 and value[0].kind == "name" and value is given["model"]:
                     yield None, call
-                else:
+                # The fit may take over the name of its model.
+                elif not (value and _is_fit(value[0])):
                     raise _computed(value[0].line if value else call.line)
 
 
@@ -153,13 +163,13 @@ def _named(call: Token) -> dict[str, Expression]:
             given[next(full, name.replace("_", "."))] = value
         elif value[0].text != "...":
             positional.append(value)
-    formals = ("model", "data", "ordered") if re.fullmatch(_FITS, call.text) else ()
+    formals = ("model", "data", "ordered") if _is_fit(call) else ()
     return given | dict(zip([name for name in formals if name not in given], positional))
 
 
 def _options(call: Token) -> frozenset[str]:
     given = _named(call)
-    kind = call.text if re.fullmatch(_FITS, call.text) else "sem"
+    kind = call.text if _is_fit(call) else "sem"
     if "lavaan" in kind and "model.type" in given:
         kind = given["model.type"][0].text
     if "growth" in kind:

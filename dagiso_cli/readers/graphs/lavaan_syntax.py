@@ -141,7 +141,10 @@ def _operator(tokens: list[str], lines: list[int]) -> int:
     at, *others = places
     if tokens[at] in _REFUSED and not (tokens[at + 1 : at + 2] == ["-"] and others):
         raise inexpressible(lines[at], _shown(tokens), _REFUSED[tokens[at]])
+    is_definition = tokens[at] == ":=" and tokens.count("(") == tokens.count(")")
     for other in others:
+        if is_definition and "~" not in tokens[other]:
+            continue
         raise LineError(
             lines[other],
             f"a second operator, {tokens[other]}, in one formula; put ; or a line end between formulas",
