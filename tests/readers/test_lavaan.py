@@ -170,6 +170,7 @@ def test_options_of_the_call_are_honoured(call):
         ("cfa(m, d,\n", "never closed"),
         ("x <- 'it", "never closed"),
         ("n <- 'f =~ a + b + c'", "several models, on lines 1, 3"),
+        ("n <- 'y ~ x'", "several models"),
         ("m <- 'y ~ x'; sem(m, d)", "several models"),
         ("cfa(m, d)\ncfa(m, d, orthogonal = TRUE)", "several models, on lines 3, 4"),
         ("cfa(other, d, orthogonal = TRUE)", "several models"),

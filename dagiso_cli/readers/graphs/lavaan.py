@@ -87,10 +87,9 @@ def _script_graph(script: Script) -> MarkedGraph:
     values = [value for values in script.assigned.values() for value in values.values()]
     values += [statement[-1:] for statement in script.statements if len(statement) < 3]
     strings = [value[0] for value in values if len(value) == 1 and _is_model(value[0])]
-    # A string that is never fitted counts too, unless it could be a formula for lm, a title or Stan's code.
-    models = (
-        fitted + [s for s in strings if re.search(r"=~|~[^~]*+~", s.text) and "{" not in s.text] or strings
-    )
+    # Beside a fitted model, a lone formula is for lm or a title. Braces are in the code of Stan and JAGS.
+    others = [s for s in strings if "{" not in s.text and (not fitted or re.search(r"=~|~[^~]*+~", s.text))]
+    models = fitted + others or strings
     distinct = {tuple(model.text.split()): model.line for model in reversed(models)}
     if len(distinct) > 1:
         raise r_code.several_models(distinct.values())

@@ -44,7 +44,6 @@ _JOINERS = {"+", "-", "*", "/", *_OPERATORS}
 @dataclass
 class Parameter:
     line: int
-    """0 if the text does not name it."""
     value: float | None = None
     """None if it is free."""
     explicit: bool = False
@@ -234,4 +233,4 @@ def _check_labels(table: dict[Key, Parameter]) -> None:
 
 
 def _shown(tokens: list[str]) -> str:
-    return excerpt(re.sub(r" ?([(:]) ?| ([),])", r"\1\2", " ".join(tokens[:40])))
+    return excerpt(re.sub(r" ?([(:]) ?| ([),])|(?<=^-) ", r"\1\2", " ".join(tokens[:40])))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import chain, combinations, product
+from math import comb
 
 from dagiso_cli.readers.graphs.lavaan_syntax import MAX_PARAMETERS, Key, Parameter, inexpressible, spelled
 from dagiso_cli.readers.limits import check_limit
@@ -18,7 +19,7 @@ OPTIONS = SEM | {"auto.cov.x", "orthogonal", "orthogonal.x", "orthogonal.y", "st
 _MOST_PAIRS_SHOWN = 15
 
 
-def table_graph(written: Table, options: Collection[str] = SEM) -> MarkedGraph:
+def table_graph(written: Table, options: frozenset[str] = SEM) -> MarkedGraph:
     """The graph that lavaan fits with these options turned on, and with `fixed.x = FALSE`."""
     factors = {lhs: p.line for (lhs, op, _), p in reversed(written.items()) if op == "=~"}
     lines: dict[str, int] = {}
@@ -56,7 +57,7 @@ def table_graph(written: Table, options: Collection[str] = SEM) -> MarkedGraph:
 
 
 def default_covariances(
-    written: Collection[Key], options: Collection[str] = SEM
+    written: Collection[Key], options: frozenset[str] = SEM
 ) -> dict[str, list[tuple[str, str]]]:
     """The covariances that lavaan frees though the text does not name them, by their variables' role."""
 
@@ -70,11 +71,7 @@ def default_covariances(
     exogenous = [name for name in predictors if name not in not_exogenous]
     sources = [name for name in factors if name not in explained]
     outcomes = [name for name in responses if name not in indicators and name not in predictors]
-    check_limit(
-        sum(len(x) * (len(x) - 1) // 2 for x in (exogenous + sources, outcomes)),
-        MAX_PARAMETERS,
-        "covariances",
-    )
+    check_limit(comb(len(exogenous + sources), 2) + comb(len(outcomes), 2), MAX_PARAMETERS, "covariances")
     apart = "orthogonal" in options
     roles: dict[str, list[tuple[str, str]]] = {"exogenous variables": list(combinations(exogenous, 2))}
     if "orthogonal.x" not in options:
@@ -108,7 +105,7 @@ def _ends(key: Key) -> tuple[str, str]:
 
 
 def _with_defaults(
-    written: Table, lines: Mapping[str, int], factors: Collection[str], options: Collection[str]
+    written: Table, lines: Mapping[str, int], factors: Collection[str], options: frozenset[str]
 ) -> Table:
     """The table with every variance and mean, and with the values that lavaan fixes."""
     table = {key: replace(parameter) for key, parameter in written.items()}
@@ -124,12 +121,7 @@ def _with_defaults(
             defaults[variance] = 0
         if name in factors and "std.lv" in options:
             defaults[variance] = 1
-        if (
-            variance not in table
-            and name in single
-            and "auto.var" in options
-            and "auto.fix.single" in options
-        ):
+        if variance not in table and name in single and {"auto.var", "auto.fix.single"} <= options:
             defaults[variance] = 0
         table.setdefault(variance, Parameter(line))
         if means and mean not in table:
