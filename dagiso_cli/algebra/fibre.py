@@ -7,9 +7,10 @@ The equations are the entries of (I − Λ)^T Σ (I − Λ) that Ω lacks.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, combinations
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
+from dagiso_cli import lazy
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre_linear import Terms, eliminated
 from dagiso_cli.graphs.graph import reachable
@@ -17,6 +18,9 @@ from dagiso_cli.graphs.treks import ancestor_masks
 from dagiso_cli.models.half_treks import half_trek_ends, regressions
 from dagiso_cli.models.model import Model
 from dagiso_cli.models.points import Matrix, minor
+from dagiso_cli.models.tangents import pivots
+
+_MAX_SPANS = 200
 
 
 class Fibre(NamedTuple):
@@ -75,8 +79,12 @@ def fibre(
         f[()] = f.get((), 0) - fixed[k]
     blocks = _loops(model)
     carried = [entries.structure(u, v) for block in blocks for u in block for v in block]
-    result = eliminated(equations, [*carried, *map(entries.parameter, targets)], prime, budget)
+    carried += map(entries.parameter, targets)
+    result = eliminated(equations, carried, prime, budget)
     size *= result.growth
+    if result.equations and graph.hidden and (spans := list(entries.spans(prime))):
+        result = eliminated(equations + spans, carried, prime, budget)
+        size += result.growth * (len(graph.nodes) * (len(spans) + _MAX_SPANS)) ** 3
     if result.equations is None:
         return Fibre(prime, [], [], [], size, empty=True)
     values, loops = iter(result.carried), []
@@ -135,6 +143,47 @@ class _Entries:
             yield self._covariance({y: (1, ())}, w)
         if not apart:
             yield self._of_errors(u, v)
+
+    def spans(self, prime: int) -> Iterator[Terms]:
+        """Linear equations for the loadings of factors that have no pure indicator.
+
+        If the parents of the nodes B lie in P, and Y is uncorrelated with their errors, then Σ[Y, B] is
+        Σ[Y, P] Λ[P, B]. Where that has the rank |P|, its kernel is the kernel of Λ[P, B].
+        """
+        graph, nodes = self._model.graph, range(len(self._model.nodes))
+        families: dict[frozenset[int], list[int]] = {}
+        for v in nodes:
+            if any(p not in nodes for p in graph.parents[v]):
+                families.setdefault(frozenset(graph.parents[v]), []).append(v)
+        unions = (frozenset[int]().union(*some) for k in (1, 2, 3) for some in combinations(families, k))
+        blocks = (
+            (parents, [v for family, members in families.items() if family <= parents for v in members])
+            for parents in dict.fromkeys(islice(unions, 100 * _MAX_SPANS))
+        )
+        wide = ((parents, block) for parents, block in blocks if len(block) > len(parents.difference(nodes)))
+        field = lazy.flint.fmpz_mod_ctx(prime)
+        for parents, block in islice(wide, _MAX_SPANS):
+            columns = block + sorted(parents.intersection(nodes).difference(block))
+            rows = sorted(set(nodes).difference(*[self._ends[v] for v in block]))
+            if len(rows) < len(parents):
+                continue
+            matrix = [[self._sigma[y][v] for v in columns] for y in rows]
+            echelon, rank = lazy.flint.fmpz_mod_mat(matrix, field).rref()
+            if rank != len(parents):
+                continue
+            basis = [columns[k] for k in pivots(echelon, rank)]
+            for k, v in enumerate(columns):
+                if v not in basis:
+                    weights = {v: -1} | {b: int(echelon[r, k]) for r, b in enumerate(basis)}
+                    yield from (self._loading(p, weights, block) for p in sorted(parents))
+
+    def _loading(self, p: int, weights: Mapping[int, int], block: list[int]) -> Terms:
+        """That of a sum of nodes on p, with each node of the block written by its parents."""
+        f: Terms = {(): 0 if p in block else weights.get(p, 0)}
+        for v in (weights.keys() & block) - {p}:
+            for monomial, number in self.structure(p, v).items():
+                f[monomial] = f.get(monomial, 0) - weights[v] * number
+        return f
 
     def parameter(self, k: int) -> Terms:
         is_edge, u, v = self._model.parameters[k]

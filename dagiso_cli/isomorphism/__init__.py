@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         dags,
         differences,
         exact,
+        factors,
         hidden,
         inclusion,
         isodag,

@@ -11,7 +11,7 @@ from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.graphs.graph import Arc, Graph
 from dagiso_cli.graphs.separation import d_connected, separator
 from dagiso_cli.graphs.treks import ancestor_masks, trek_separation
-from dagiso_cli.isomorphism.profile import proportions
+from dagiso_cli.isomorphism.factors import proportions
 from dagiso_cli.isomorphism.variety import Variety
 from dagiso_cli.models.chance import WORD, draws_for
 from dagiso_cli.models.half_treks import half_trek_ends

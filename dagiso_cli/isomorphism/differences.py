@@ -23,7 +23,11 @@ _MARKS = (
     ("partial correlations that occur in no equation on the inverse of Σ", 2),
     ("ways to add a multiple of one node to another and keep the model", 1),
 )
-_LEVELS = "", " (with pure indicators merged into their factors)", " (with factors merged into second-order ones)"
+_LEVELS = (
+    "",
+    " (with pure indicators merged into their factors)",
+    " (with factors merged into second-order ones)",
+)
 
 
 def exact_difference(g: Variety, h: Variety) -> str | None:

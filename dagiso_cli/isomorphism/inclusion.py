@@ -31,6 +31,16 @@ Image = Sequence[int] | None
 def equivalent(g: Variety, h: Variety, budget: Budget | None = None, image: Image = None) -> Finding:
     """Whether the varieties are equal. It is decided, or the budget raises its error."""
     budget = budget or Budget()
+    found = without_engine(g, h, budget, image)
+    if isinstance(found, Finding):
+        return found
+    return _refuted(g, h, image, budget) or Finding(_solvable(*found, budget), False)
+
+
+def without_engine(
+    g: Variety, h: Variety, budget: Budget, image: Image
+) -> Finding | tuple[Variety, Variety, Image]:
+    """Whether the varieties are equal, or else the inclusion that is easier to ask Macaulay2 about."""
     graph = moved(g.graph, image)
     if g.model.is_bow_free and h.model.is_bow_free and skeleton(graph) != skeleton(h.graph):
         return Finding(False, True)
@@ -48,11 +58,7 @@ def equivalent(g: Variety, h: Variety, budget: Budget | None = None, image: Imag
         if found.is_settled:
             return Finding(not found.empty, found.conflict is not None)
         fibres.append(found.unknowns)
-    if finding := _by_union(g, h, image):
-        return finding
-    if finding := _refuted(g, h, image, budget):
-        return finding
-    return Finding(_solvable(*sides[fibres.index(min(fibres))], budget), False)
+    return _by_union(g, h, image) or sides[fibres.index(min(fibres))]
 
 
 def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image = None) -> Finding:

@@ -9,8 +9,8 @@ from dagiso_cli import lazy
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.graphs.components import components
 from dagiso_cli.isomorphism.differences import exact_difference
-from dagiso_cli.isomorphism.inclusion import equivalent
-from dagiso_cli.isomorphism.patterns import as_digraph, pattern_relabelling
+from dagiso_cli.isomorphism.inclusion import equivalent, without_engine
+from dagiso_cli.isomorphism.patterns import as_digraph, likely_relabelling, pattern_relabelling
 from dagiso_cli.isomorphism.relabelling import Relabelling, inverse
 from dagiso_cli.isomorphism.variety import Finding, Variety
 
@@ -38,6 +38,10 @@ class Search:
         if g.dimension != h.dimension:
             return Finding(False, (g if g.dimension < h.dimension else h).model.dimension_proved)
         self._budget.reach("searching for a relabelling")
+        if image := likely_relabelling(g, h):
+            found = without_engine(g, h, self._budget, image)
+            if isinstance(found, Finding) and found.holds:
+                return found._replace(image=image)
         # A false zero in a profile could cut off the right branch, so a no needs several.
         for draw in range(max(g.profile().draws, h.profile().draws)):
             for image in self._candidates(draw, [0] * len(g.nodes), [0] * len(g.nodes), []):

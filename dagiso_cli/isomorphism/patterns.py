@@ -27,6 +27,13 @@ def pattern_relabelling(g: Variety, h: Variety) -> Relabelling | None:
     return None
 
 
+def likely_relabelling(g: Variety, h: Variety) -> Relabelling | None:
+    """One that matches the skeletons, hidden nodes and all. It proves nothing, but is worth a try."""
+    first, second = (Graph.from_arcs(some.nodes, (), skeleton(some)) for some in (g.graph, h.graph))
+    image = _isomorphism(first, second, [1] * len(g.nodes))
+    return image and image[: len(g.nodes)]
+
+
 def skeleton(graph: Graph) -> set[Arc]:
     return {(u, v) if u < v else (v, u) for u, v in graph.arcs}.union(graph.bidirected_arcs)
 

@@ -11,24 +11,22 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations_with_replacement
 from random import Random
 from typing import Any, NamedTuple
 
 from dagiso_cli import lazy
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Arc
+from dagiso_cli.isomorphism.factors import UNDEFINED, Jet, Tangent, merged, proportions
 from dagiso_cli.models.chance import WORD, draws_for
 from dagiso_cli.models.model import Model, Point
-from dagiso_cli.models.points import Matrix, integers
+from dagiso_cli.models.points import integers
 from dagiso_cli.models.tangents import pivots
 
 MAX_NODES = 150
 _MAX_LEVELS = 3
 _SAFETY = 44  # A verdict has only two profiles.
-_UNDEFINED = -1
-
-_Tangent = dict[Arc, int]
 
 
 class Marks(NamedTuple):
@@ -68,8 +66,11 @@ class Profile:
             )
         point = model.random_point(WORD, seed, draw)
         self.levels = list(_levels(model, point))
-        # The n^4 minors of Σ^−1 and the 3n² entries from N. Each level at most quadruples a row's size.
-        tested = (n * n + 16 * len(model.parameters)) * n**3 * model.size * 4 ** len(self.levels)
+        size, tested, before = model.size, 0, n
+        for k in (len(level.groups) for level in self.levels):
+            size *= 4 * (before - k) + 1  # Each merged node brings a ratio, for its row and for its column.
+            tested += (k * k + 16 * len(model.parameters)) * k**3 * size  # Minors of Σ^−1, and entries of N.
+            before = k
         self.draws = draws_for(tested, _SAFETY)
         self.colours = [[0] * n for _ in range(n)]
         for groups, dimension, marks in self.levels:
@@ -92,37 +93,27 @@ class Profile:
             colours = finer
 
 
-def proportions(matrix: Matrix, n: int, prime: int) -> Iterator[tuple[Arc, list[int]]]:
-    """For each two of the first n rows, the ratio in each column. It is negative where both are zero."""
-    inverses = [[x and pow(x, -1, prime) for x in row[:n]] for row in matrix[:n]]
-    for a, b in combinations(range(n), 2):
-        pairs = zip(matrix[a], inverses[b])
-        yield (a, b), [x * y % prime if y else prime if x else _UNDEFINED for x, y in pairs]
-
-
 def _levels(model: Model, point: Point) -> Iterator[Level]:
-    n, prime = len(model.nodes), point.prime
-    sigma, groups = [row[:n] for row in point.sigma[:n]], [[v] for v in range(n)]
+    n = len(model.nodes)
     tangents = [_tangent(point, n, *parameter) for parameter in model.parameters]
+    jet, groups = Jet([row[:n] for row in point.sigma[:n]], tangents, point.prime), [[v] for v in range(n)]
     for _ in range(_MAX_LEVELS):
-        ratios = dict(proportions(sigma, len(sigma), prime))
-        yield Level(groups, *_marks(sigma, ratios, tangents, prime))
-        twins = _twins(sigma, ratios, prime)
-        if not twins:
+        ratios = dict(proportions(jet.sigma, len(groups), jet.prime))
+        dimension, marks = _marks(jet, ratios)
+        yield Level(groups, dimension, marks)
+        factors = merged(jet, ratios, [{b for b, mark in enumerate(row) if mark.free} for row in marks])
+        if factors is None:
             return
-        merged = {b for others, _ in twins.values() for b in others}
-        kept = [a for a in range(len(sigma)) if a not in merged]
-        groups = [[v for b in (a, *twins.get(a, [()])[0]) for v in groups[b]] for a in kept]
-        sigma, tangents = _factors(sigma, tangents, kept, twins, prime)
+        groups, jet = [[v for a in group for v in groups[a]] for group in factors[0]], factors[1]
 
 
-def _tangent(point: Point, n: int, is_edge: bool, u: int, v: int) -> _Tangent:
+def _tangent(point: Point, n: int, is_edge: bool, u: int, v: int) -> Tangent:
     """A multiple of the derivative of Σ by one parameter, on and above the diagonal."""
     left, right = (
         [(i, x) for i, x in enumerate(row[:n]) if x]
         for row in ((point.sigma if is_edge else point.paths)[u], point.paths[v])
     )
-    tangent: _Tangent = {}
+    tangent: Tangent = {}
     for j, y in right:
         for i, x in left:
             pair = (i, j) if i < j else (j, i)
@@ -130,9 +121,8 @@ def _tangent(point: Point, n: int, is_edge: bool, u: int, v: int) -> _Tangent:
     return tangent
 
 
-def _marks(
-    sigma: Matrix, ratios: dict[Arc, list[int]], tangents: list[_Tangent], prime: int
-) -> tuple[int, list[list[Marks]]]:
+def _marks(jet: Jet, ratios: dict[Arc, list[int]]) -> tuple[int, list[list[Marks]]]:
+    sigma, tangents, prime = jet
     n, matrix = len(sigma), lazy.flint.nmod_mat(sigma, prime)
     dimension, normal = _normal(tangents, n, prime, Random(prime + sigma[0][0]))
     inverse = integers(matrix.inv()) if matrix.det() else [[0] * n] * n
@@ -147,7 +137,7 @@ def _marks(
     return dimension, [[of_pair(a, b) for b in range(n)] for a in range(n)]
 
 
-def _normal(tangents: list[_Tangent], n: int, prime: int, rng: Random) -> tuple[int, Any]:
+def _normal(tangents: list[Tangent], n: int, prime: int, rng: Random) -> tuple[int, Any]:
     """The dimension of the span of the tangents, and a random symmetric N with trace(N T) = 0 on it."""
     pairs = list(combinations_with_replacement(range(n), 2))
     place = dict(zip(pairs, range(len(pairs))))
@@ -172,47 +162,9 @@ def _shapes(ratios: dict[Arc, list[int]], prime: int) -> dict[Arc, tuple[int, ..
     for (a, b), row in ratios.items():
         sizes, n = Counter(row), len(row)
         own, other, zero, infinite = sizes[row[a]], sizes[row[b]], sizes[0], sizes[prime]
-        rest = n - sizes.pop(_UNDEFINED, 0)
+        rest = n - sizes.pop(UNDEFINED, 0)
         count = (n * (n - 1) - rest * rest + sum([k * k for k in sizes.values()])) // 2
         classes = hash(tuple(sorted(sizes.values())))
         shapes[a, b] = count, classes, own, other, zero, infinite
         shapes[b, a] = count, classes, other, own, infinite, zero
     return shapes
-
-
-def _twins(sigma: Matrix, ratios: dict[Arc, list[int]], prime: int) -> dict[int, tuple[list[int], int]]:
-    """For the first node of each class of proportional rows: the others, and a third that covaries."""
-    twins: dict[int, tuple[list[int], int]] = {}
-    merged = set[int]()
-    for (a, b), row in ratios.items():
-        if sigma[a][b] and a not in merged:
-            others = {x: c for c, x in enumerate(row) if c != a and c != b and x != _UNDEFINED}
-            if len(others) == 1 and 0 < min(others) < prime:
-                twins.setdefault(a, ([], min(others.values())))[0].append(b)
-                merged.add(b)
-    return twins
-
-
-def _factors(
-    sigma: Matrix,
-    tangents: list[_Tangent],
-    kept: list[int],
-    twins: dict[int, tuple[list[int], int]],
-    prime: int,
-) -> tuple[Matrix, list[_Tangent]]:
-    """The rows `kept`, with the factor's share σ_ab σ_ac / σ_bc for the variance of a, if b is its twin."""
-    place = dict(zip(kept, range(len(kept))))
-    smaller = [[sigma[a][b] for b in kept] for a in kept]
-    images = [
-        {(place[i], place[j]): x for (i, j), x in t.items() if i in place and j in place} for t in tangents
-    ]
-    for a, ((b, *_), c) in twins.items():
-        k = place[a]
-        smaller[k][k] = share = sigma[a][b] * sigma[a][c] * pow(sigma[b][c], -1, prime) % prime
-        gradient = [
-            ((min(i, j), max(i, j)), sign * share * pow(sigma[i][j], -1, prime))
-            for sign, i, j in ((1, a, b), (1, a, c), (-1, b, c))
-        ]
-        for tangent, image in zip(tangents, images):
-            image[k, k] = sum([tangent.get(pair, 0) * x for pair, x in gradient]) % prime
-    return smaller, images

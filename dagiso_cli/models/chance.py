@@ -10,6 +10,7 @@ from functools import cache
 from random import Random
 
 from dagiso_cli import lazy
+from dagiso_cli.errors import InputError
 
 SAFETY = 70
 """One test errs with a chance below 2^−SAFETY, which leaves room for 10^9 tests in a verdict."""
@@ -34,5 +35,6 @@ def bits_for(size: int) -> int:
 def draws_for(size: int, safety: int = SAFETY) -> int:
     """How many independent draws with primes of `WORD` bits are enough."""
     margin = WORD - 2 - size.bit_length()
-    assert margin > 0, "the limits on a model's nodes and parameters keep sizes below this"
+    if margin < 1:
+        raise InputError("the model is too large for a bound on the chance of error")
     return -(-safety // margin)
