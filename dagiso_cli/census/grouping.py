@@ -35,14 +35,16 @@ class Group(NamedTuple, Generic[Name]):
 
     def as_class(self) -> AnyClass:
         graph = self.representative
-        if isinstance(graph, Dag):
-            return graphs.model_class.ModelClass(graph)
-        return MixedClass(graph, self.id, models.model.Model(graph).dimension)
+        if not isinstance(graph, Dag):
+            return MixedClass(graph, self.id, models.model.Model(graph).dimension)
+        found = graphs.model_class.ModelClass(graph)
+        vars(found)["id"] = self.id  # Or its cache would be filled by labelling the graph again.
+        return found
 
 
 def accepted(graph: Graph) -> Graph:
     """With its undirected edges oriented. Selection and cycles are refused."""
-    return graph if isinstance(graph, Dag) else directed(unselected(graph))
+    return directed(unselected(graph))
 
 
 def group(

@@ -2,22 +2,36 @@
 
 from functools import lru_cache
 from hashlib import sha256
+from typing import NamedTuple
 
 from dagiso_cli import census
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.census.mixed_class import MAX_NODES, class_id
 from dagiso_cli.census.recognition import equivalent_dag
+from dagiso_cli.errors import DagisoError
 from dagiso_cli.graphs.bliss import bliss_order
 from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.separation import d_connected
+from dagiso_cli.isomorphism import profile
 from dagiso_cli.isomorphism.matching import relabelling
 from dagiso_cli.isomorphism.patterns import as_digraph
 from dagiso_cli.isomorphism.variety import Variety
 from dagiso_cli.models.model import Model
 
 
+class _First(NamedTuple):
+    """The first graph of a class."""
+
+    form: Graph
+    source: str
+
+
 def recognised(graph: Graph, timeout: float | None) -> Dag | str:
     """A DAG of its class, or else the id of its class in the census of mixed graphs, or else nothing."""
-    return _recognised(canonical_graph(graph), timeout)
+    try:
+        return _recognised(canonical_graph(graph), timeout)
+    except DagisoError as error:
+        raise type(error)(graph.placed(str(error))) from None
 
 
 class Sorter:
@@ -26,7 +40,8 @@ class Sorter:
     def __init__(self, timeout: float | None) -> None:
         self._timeout = timeout
         self._firsts: dict[Graph, Graph] = {}
-        self._kept: dict[object, list[tuple[Graph, Variety]]] = {}
+        self._alone: dict[object, _First | None] = {}
+        self._rivals: dict[object, list[_First]] = {}
 
     def key(self, graph: Graph) -> tuple[str, Graph]:
         """The first graph that was of this class, in canonical form and with an id made from that.
@@ -35,38 +50,66 @@ class Sorter:
         """
         form = canonical_graph(graph)
         if form not in self._firsts:
-            self._firsts[form] = self._first(form, graph)
+            self._firsts[form] = self._first(_First(form, graph.source))
         first = self._firsts[form]
         digest = sha256(repr((first.arcs, first.bidirected_arcs, first.hidden)).encode()).hexdigest()
         return f"g-{len(first.observed)}-{digest[:32]}", first
 
-    def _first(self, form: Graph, graph: Graph) -> Graph:
-        variety = Variety(Model(form))
-        rivals = self._kept.setdefault(variety.invariant, [])
-        for first, rival in rivals:
-            if relabelling(variety, rival, Budget(self._timeout)).holds:
-                return first
-        rivals.append((form, variety))
-        return form
+    def _first(self, new: _First) -> Graph:
+        # The fine invariant is dear, so it waits until a second graph has the same rough one.
+        rough = _rough_invariant(_variety(new.form))
+        if rough not in self._alone:
+            self._alone[rough] = new
+            return new.form
+        if waiting := self._alone[rough]:
+            self._rivals[rough, _fine_invariant(waiting.form)] = [waiting]
+            self._alone[rough] = None
+        rivals = self._rivals.setdefault((rough, _fine_invariant(new.form)), [])
+        for rival in rivals:
+            if self._are_isomorphic(new, rival):
+                return rival.form
+        rivals.append(new)
+        return new.form
+
+    def _are_isomorphic(self, g: _First, h: _First) -> bool:
+        try:
+            return bool(relabelling(_variety(g.form), _variety(h.form), Budget(self._timeout)).holds)
+        except DagisoError as error:
+            pair = f"{h.source} with {g.source}" if g.source and h.source else "two of the graphs"
+            raise type(error)(f"comparing {pair}: {error}") from None
 
 
 def canonical_graph(graph: Graph) -> Graph:
     """Renumbered, so that it is equal for two graphs exactly when one is the other under new names."""
     graph = graph.in_order(graph.observed + graph.hidden)
-    n, hidden = len(graph.nodes), graph.hidden
+    n = len(graph.nodes)
     order = [v for v in bliss_order(*as_digraph(graph, [1] * len(graph.observed))) if v < n]
-    renumbered = graph.in_order([graph.nodes[v] for v in order])
-    return Graph.from_arcs(
-        n, renumbered.arcs, renumbered.bidirected_arcs, hidden=map(renumbered.position.__getitem__, hidden)
-    )
+    moved = graph.in_order([graph.nodes[v] for v in order])
+    hidden = [moved.position[name] for name in moved.hidden]
+    return Graph.from_arcs(n, moved.arcs, moved.bidirected_arcs, hidden=hidden)
 
 
 @lru_cache(maxsize=1 << 14)
 def _recognised(form: Graph, timeout: float | None) -> Dag | str:
-    model = Model(form)
-    dag = equivalent_dag(model)
+    variety = _variety(form)
+    dag, n = equivalent_dag(variety.model), len(variety.nodes)
     if dag is not None:
         return dag
-    n = len(model.nodes)
-    code = census.mixed.least_code(Variety(model), timeout) if n <= MAX_NODES else None
+    code = census.mixed.least_code(variety, timeout) if n <= MAX_NODES else None
     return "" if code is None else class_id(n, code)
+
+
+@lru_cache(maxsize=256)
+def _variety(form: Graph) -> Variety:
+    return Variety(Model(form))
+
+
+def _rough_invariant(variety: Variety) -> object:
+    """The dimension, and for each node the number of those that it is correlated with."""
+    observed = range(len(variety.nodes))
+    counts = (len(d_connected(variety.graph, [v], ()).intersection(observed)) for v in observed)
+    return variety.dimension, *sorted(counts)
+
+
+def _fine_invariant(form: Graph) -> object:
+    return _variety(form).invariant if len(form.observed) <= profile.MAX_NODES else None

@@ -159,3 +159,18 @@ def test_digraph6_takes_no_hidden_variables(capsys):
 def test_one_graph_is_not_taken_for_many():
     with pytest.raises(InputError, match="several graphs"):
         classify("a->b")
+
+
+def test_a_comparison_that_does_not_finish_is_no_verdict(command):
+    linked = "dag { f [latent]; g [latent]; f -> {a b c}; g -> {x y z}; f -> g }"
+    done = command("classify", linked, linked.replace("f -> g", "f <-> g; f -> g"), "--timeout", "1e-9")
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "comparing " in done.stderr and "out of time" in done.stderr
+
+
+def test_graphs_too_large_for_the_fine_invariant_are_still_sorted():
+    rng = random.Random(6)
+    chain = [(k, k + 1) for k in range(4, 160)]
+    verma = Graph([(1, 2), (2, 3), (3, 4), (1, 3), *chain], bidirected=[(2, 4)])
+    groups = classify([verma, verma.replace(bidirected=()), under_other_names(rng, verma.subdivision)])
+    assert list(groups.values()) == [[0, 2], [1]]
