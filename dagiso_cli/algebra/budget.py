@@ -16,7 +16,7 @@ _GB = 2**30
 class Unfinished(EngineError):
     """Time or memory ran out. A vanishing ideal leaves what it had proved by then as `partial`."""
 
-    partial: algebra.ideal.Ideal | None = None
+    partial: algebra.ideal.Ideal | None
 
 
 class Budget:

@@ -8,7 +8,7 @@ from threading import RLock
 
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.process import Macaulay2 as Macaulay2
+from dagiso_cli.algebra.process import Macaulay2
 from dagiso_cli.errors import EngineError
 
 _WORN_BYTES = 500 * 2**20  # Macaulay2 never frees a ring, nor gives memory back.
@@ -27,7 +27,8 @@ def borrow(budget: Budget) -> Iterator[Macaulay2]:
     except BaseException:
         _end(process)
         raise
-    if process.running or process.resident_bytes > _WORN_BYTES or not process.is_alive():
+    worn = process.resident_bytes > min(_WORN_BYTES, process.memory_bytes // 3)
+    if process.running or worn or not process.is_alive():
         _end(process)
         return
     with _lock:

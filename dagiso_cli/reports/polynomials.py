@@ -30,7 +30,11 @@ def latex_writer(ring: Ring) -> Callable[[Polynomial], str]:
 def symbol_name(a: str, b: str) -> str:
     """Of a covariance in SymPy. It depends on the two names alone, so that it means the same in any ring."""
     a, b = sorted((a, b), key=name_key)
-    return f"sigma_{a}_{b}" if (a + b).isalnum() else f"sigma[{node_text(a)},{node_text(b)}]"
+    return (
+        f"sigma_{a}_{b}"
+        if (a + b).isascii() and (a + b).isalnum()
+        else f"sigma[{node_text(a)},{node_text(b)}]"
+    )
 
 
 def sympy_writer(ring: Ring) -> Callable[[Polynomial], Any]:

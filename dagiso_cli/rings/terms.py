@@ -155,8 +155,3 @@ def determinant(
                         total[product] = total.get(product, 0) + (-number if k % 2 else number)
         partial = extended
     return {monomial: number for monomial, number in partial.get((), {}).items() if number}
-
-
-def terms(polynomial: str) -> list[tuple[int, tuple[tuple[int, int, int], ...]]]:
-    """The coefficient and the factors (i, j, power) of each term."""
-    return [(c, tuple((*p, k) for p, k in Counter(m).items())) for m, c in parse(polynomial).items()]

@@ -7,17 +7,17 @@ import sys
 import tempfile
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
+from math import prod
 from pathlib import Path
 from random import Random
 
 import networkx as nx
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 from zoo import disguised
 
-from dagiso_cli.algebra import batch
+from dagiso_cli.api.ideals import vanishing_ideal
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import Independence
-from dagiso_cli.models.model import Model
 
 _PRELUDE = """
 printWidth = 0;
@@ -60,8 +60,8 @@ def run_m2(program, m2="M2"):
     return done.stdout
 
 
-def vanishing_ideals(graphs, jobs=1, **options):
-    return batch.vanishing_ideals(map(Model, graphs), jobs, **options)
+def vanishing_ideals(graphs, jobs=1):
+    return map(vanishing_ideal, graphs)
 
 
 def degree(generator):
@@ -168,6 +168,25 @@ def integer_covariance(dag, rng):
         weights[arc] = rng.randrange(1, 10**12)
     paths = sum((weights**k for k in range(1, n)), paths)
     return (paths.transpose() * errors * paths).tolist()
+
+
+def rational_covariance(graph, rng):
+    """Σ of any graph at large random integers, as a function of two names."""
+    n = len(graph.nodes)
+    structure, errors = fmpq_mat(n, n), fmpq_mat(n, n)
+    for v in range(n):
+        structure[v, v], errors[v, v] = 1, rng.randrange(1, 10**12)
+    for arc in graph.arcs:
+        structure[arc] = rng.randrange(1, 10**12)
+    for u, v in graph.bidirected_arcs:
+        errors[u, v] = errors[v, u] = rng.randrange(1, 10**12)
+    sigma = structure.inv().transpose() * errors * structure.inv()
+    return lambda a, b: sigma[graph.nodes.index(a), graph.nodes.index(b)]
+
+
+def value(polynomial, sigma):
+    nodes = polynomial.ring.nodes
+    return sum(c * prod(sigma(nodes[i], nodes[j]) for i, j in m) for m, c in polynomial.terms.items())
 
 
 def rank(sigma, rows, columns):

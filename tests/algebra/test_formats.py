@@ -126,3 +126,12 @@ def test_the_same_input_gives_the_same_bytes(dagiso, options):
     settings = [{"PYTHONHASHSEED": "1", "LC_ALL": "C.UTF-8"}, {"PYTHONHASHSEED": "2", "LC_ALL": "C"}]
     first, second = (dagiso("saturate", graph, *options, env=os.environ | env) for env in settings)
     assert first.returncode == 0 and first.stdout == second.stdout and "é" in first.stdout
+
+
+@pytest.mark.parametrize(
+    ("n", "options", "status"), [(255, [], 0), (256, [], 2), (256, ["--correlation"], 0)]
+)
+def test_singular_has_a_limit_on_variables(command, n, options, status):
+    done = command("saturate", "dag{" + " ".join(map(str, range(n))) + "}", "--format", "singular", *options)
+    assert done.returncode == status and bool(done.stdout) == (status == 0)
+    assert ("32,767" in done.stderr) == (status == 2)

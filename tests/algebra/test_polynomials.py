@@ -68,7 +68,7 @@ def test_a_minor_is_a_member_exactly_when_the_rank_drops():
         sigma, ideal = integer_covariance(dag, rng), Membership(dag)
         for size in [1, 2, 3, 4] * 4:
             rows, columns = rng.sample(range(7), size), rng.sample(range(7), size)
-            member = determinant(rows, columns, lambda i, j: True) in ideal
+            member = determinant(rows, columns) in ideal
             assert member == (rank(sigma, rows, columns) < size), (dag, rows, columns)
             answers.add((size, member))
     assert len(answers) == 8

@@ -1,6 +1,7 @@
 """The four ideals of relations, against their definitions."""
 
 import json
+from random import Random
 
 import networkx as nx
 import pytest
@@ -16,9 +17,9 @@ from algebra.referee import (
     positions,
     vanishing_blocks,
 )
-from zoo import EXAMPLE_2, VERMA, chain, numbered
+from zoo import EXAMPLE_2, VERMA, chain, numbered, random_dag
 
-from dagiso_cli.api.ideals import relations_ideal
+from dagiso_cli.api.ideals import relations_ideal, vanishing_ideal
 
 
 def blocks_against(dag, others):
@@ -76,3 +77,20 @@ def test_each_minor_stands_beside_its_statement(command):
     record = json.loads(command("ideal", "c<-b<-a", "--format", "json").stdout)
     assert record["nodes"] == ["c", "b", "a"] and record["generators"] == ["s_1_3*s_2_2 - s_1_2*s_2_3"]
     assert [(r["a"], r["b"], r["given"]) for r in record["relations"]] == [(["a"], ["c"], ["b"])]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_hidden_nodes_leave_the_relations_of_the_observed_ones(seed):
+    dag, claims = random_dag(Random(seed), 6, 6), Claims()
+    claims.about(dag, 5)
+    for relations in "global", "trek":
+        ideal = relations_ideal(dag, relations, hidden=6)
+        claims.claim(f"idealOf {listed(ideal.generators)} == {minors(DEFINITIONS[relations](dag, 5))}")
+        for minor in ideal.minors:
+            assert_reason_is_true(dag, minor)
+    claims.check()
+
+
+def test_relations_of_a_feedback_loop():
+    graph = "1->3->4->3, 2->4"
+    assert relations_ideal(graph, "global", cyclic=True) == vanishing_ideal(graph, cyclic=True)

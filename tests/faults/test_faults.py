@@ -26,7 +26,9 @@ WORDY = "saturate", literal(chain(20))
 
 
 def assert_failed(outcome, status, *phrases):
-    assert outcome[0] == status and not outcome[1], outcome
+    """Only time and memory leave a result, which says that it is partial."""
+    may_print = outcome[2].startswith(("dagiso: out of", "dagiso: Macaulay2 died"))
+    assert outcome[0] == status and (not outcome[1] or (may_print and "\nPartial: " in outcome[1])), outcome
     assert outcome[2].startswith("dagiso: ") and outcome[2].count("\n") == 1, outcome
     assert all(phrase in outcome[2] for phrase in phrases), outcome
 
@@ -45,7 +47,7 @@ def program(tmp_path, text):
 def test_macaulay2_is_killed(runs):
     process = runs.start(*ENDLESS)
     runs.busy_engine(process).kill()
-    assert_failed(runs.finish(process), 3, "Macaulay2 died of signal 9", "node")
+    assert_failed(runs.finish(process), 3, "Macaulay2 died of signal 9")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,8 @@ def test_under_nohup_it_survives_a_hangup_and_takes_macaulay2_along_when_killed(
 
 def test_time_runs_out_in_macaulay2(runs):
     outcome = runs.run(*ENDLESS, "--timeout", 1)
-    assert_failed(outcome, 3, "out of time (--timeout 1) while", "--max-degree")
+    assert_failed(outcome, 3, "out of time (--timeout 1) while")
+    assert "\nPartial: " in outcome[1]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +92,11 @@ def test_time_runs_out_in_python(runs, arguments):
 
 
 @pytest.mark.parametrize(
-    "hoard", ["for k to 20 list concatenate(10^8)", "mutableMatrix(ZZ/101, 30000, 30000)"]
+    "hoard",
+    [
+        pytest.param("for k to 20 list concatenate(10^8)", marks=pytest.mark.sweep),
+        "mutableMatrix(ZZ/101, 30000, 30000)",
+    ],
 )
 def test_macaulay2_runs_under_the_memory_cap(hoard):
     message = r"out of memory \(--memory 1\) while hoarding"
@@ -104,6 +111,7 @@ def test_a_real_computation_reaches_the_memory_cap(runs):
     assert_failed((process.returncode, output, errors), 3, "out of memory (--memory 1) while")
 
 
+@pytest.mark.sweep
 def test_the_memory_of_the_calling_program_does_not_count(runs):
     caller = "import os, sys; held = b'x' * (2**30 + 2**26); os.execv(sys.argv[1], sys.argv[1:])"
     assert_answered(runs.run(*QUICK, "--memory", 1, shell=f'exec "$1" -c "{caller}" "$@"'))
@@ -132,8 +140,9 @@ def test_packages_in_the_users_directories_are_not_loaded(runs):
         trap.unlink()
 
 
-def test_twenty_at_once(runs):
-    processes = [runs.start(*QUICK) for _ in range(20)]
+@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.sweep)])
+def test_many_at_once(runs, count):
+    processes = [runs.start(*QUICK) for _ in range(count)]
     (outcome,) = set(map(runs.finish, processes))
     assert_answered(outcome)
 
@@ -208,7 +217,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_restores_it(runs):
     with pexpect.spawn(
         sys.executable, command, env=env, cwd=runs.folder, encoding="utf-8", timeout=60
     ) as child:
-        child.expect(r"node \d+ of \d+, with \d+ generators so far")
+        child.expect(r"\d:\d\d:\d\d")
         child.sendintr()
         child.expect(pexpect.EOF)
         assert "\x1b[?25h" in child.before and child.before.endswith("dagiso: interrupted\r\n")
