@@ -36,7 +36,8 @@ class Group(NamedTuple, Generic[Name]):
     def as_class(self) -> AnyClass:
         graph = self.representative
         if not isinstance(graph, Dag):
-            return MixedClass(graph, self.id, models.model.Model(graph).dimension)
+            model = models.model.Model(graph)  # With the observed nodes first, as an ideal counts them.
+            return MixedClass(model.graph, self.id, model.dimension)
         found = graphs.model_class.ModelClass(graph)
         vars(found)["id"] = self.id  # Or its cache would be filled by labelling the graph again.
         return found

@@ -29,6 +29,12 @@ class Table(NamedTuple):
     hilbert: bool = False
     timeout: float | None = None
 
+    @property
+    def columns(self) -> list[str]:
+        """The attributes of an `Ideal` that each row has. One that was not reached is None."""
+        explained = ["generated_by_independences", "generated_by_minors"] * self.explain
+        return ["binomial", *explained, *["degree", "hilbert_numerator"] * self.hilbert]
+
     def ideals(
         self, graphs: Sequence[Graph], jobs: int, cluster: str | None = None
     ) -> Generator[algebra.ideal.Ideal]:
@@ -63,4 +69,6 @@ class Table(NamedTuple):
         if model.dag is None and (dag := census.recognition.equivalent_dag(model)):
             model = Model(dag)
         budget = algebra.budget.Budget(self.timeout, algebra.budget.default_memory(processes))
-        return algebra.batch.ideal_so_far(model, budget, self.explain, self.hilbert)
+        ideal = algebra.batch.ideal_so_far(model, budget, self.explain, self.hilbert)
+        _ = ideal.binomial, ideal.generators  # Cached here, or the one process that writes would do it all.
+        return ideal

@@ -134,8 +134,8 @@ class Job(NamedTuple):
 
     def _request(self, run: census.run.Census) -> dict[str, object]:
         """The time limit is no part of it, so that a later run may allow more."""
-        columns = [name for name in ("explain", "hilbert") if getattr(self.table, name, False)]
-        return run.request(self.format) | dict.fromkeys(["ideals", *columns], True)
+        options = [name for name in ("explain", "hilbert") if getattr(self.table, name, False)]
+        return run.request(self.format) | dict.fromkeys(["ideals", *options], True)
 
     def _stream(self, family: Family) -> tuple[int, int]:
         """A listing or a count, a unit at a time."""
@@ -171,9 +171,11 @@ class Job(NamedTuple):
             emit([drawing.atlas.atlas_html(title, classes, ideals, members)])
             return [ideal.shortfall for ideal in ideals or () if ideal.shortfall]
 
+        columns = self.table.columns if self.table else []
+
         def write(number: int, ideal: algebra.ideal.Ideal | None = None) -> str:
             names = [name for name, _ in members[number]] if members else []
-            return reports.classes.class_text(self.format, classes[number], names, ideal)
+            return reports.classes.class_text(self.format, classes[number], names, ideal, columns)
 
         if self.format == "svg":
             emit([(drawing.svg.svg_order if self.order else drawing.svg.svg_sheet)(classes)])

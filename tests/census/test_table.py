@@ -63,6 +63,12 @@ def test_ideals_belong_to_their_classes_whatever_the_jobs(classify):
     assert classify("--mixed 4 --format json --jobs 2").out == output
 
 
+def test_generators_count_the_nodes_of_their_line(classify):
+    (row,) = records(classify("--format json", "dag { u [latent]; a <- u -> b; u -> c; u -> d; z }").out)
+    assert (row["nodes"][4:], row["hidden"]) == (["z", "u"], ["u"])
+    assert row["generators"][:4] == ["s_1_5", "s_2_5", "s_3_5", "s_4_5"]
+
+
 def test_text_uses_the_names_and_gives_the_facts(classify):
     lines = classify("--explain --hilbert", "rain->wet->slip", "1->2->3->4, 1->3, 2<->4").out.splitlines()
     assert lines[3:5] == [
@@ -75,12 +81,15 @@ def test_text_uses_the_names_and_gives_the_facts(classify):
 
 @pytest.mark.parametrize("output_format", ["text", "json", "html"])
 def test_a_slow_class_is_partial_and_stops_no_other(classify, output_format):
-    output, error = classify("--timeout 0.3 --format", output_format, SLOW, "a->b->c", status=3)
+    output, error = classify(
+        "--timeout 0.3 --explain --hilbert --format", output_format, SLOW, "a->b->c", status=3
+    )
     assert error.count("\n") == 1 and "1 of 2 ideals is partial" in error
     if output_format == "json":
         slow, quick = records(output)
         assert (slow["complete"], quick["complete"], "partial" in quick) == (False, True, False)
-        assert "out of time" in slow["partial"]
+        assert "out of time" in slow["partial"] and slow["max_degree"] >= 1
+        assert (slow["generated_by_minors"], slow["degree"], quick["degree"]) == (None, None, 2)
     else:
         assert "partial" in output.lower()
 
