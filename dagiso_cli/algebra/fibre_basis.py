@@ -78,5 +78,5 @@ def _renamed(f: Terms, number: dict[int, int]) -> Terms:
 def _run(part: Fibre, count: bool, budget: Budget) -> list[tuple[str, str]]:
     unknowns = len(_unknowns(chain(part.equations, part.targets, *part.loops)))
     budget.reach(f"solving {len(part.equations)} equations in {unknowns} unknowns")
-    program = algebra.scripts.render("fibre", count=count, unknowns=unknowns, **part._asdict())
-    return algebra.engine.run(program, budget)
+    with algebra.engine.borrow(budget) as engine:  # It starts while the template is filled in.
+        return engine.run(algebra.scripts.render("fibre", count=count, unknowns=unknowns, **part._asdict()))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dagiso_cli import algebra
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.graphs.graph import Arc, Graph
 from dagiso_cli.isomorphism import constraints
 from dagiso_cli.isomorphism.differences import exact_difference, minor_difference, profile_difference
 from dagiso_cli.isomorphism.inclusion import equivalent, included, is_certified, point_fibre
@@ -75,7 +75,7 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
     finding = equivalent(g, h, budget)
     if finding.holds:
         return _yes("equivalent", g, h, identity, finding.proved or is_certified(g, h))
-    found, proved = _evidence(g, h, budget)
+    found, proved = _evidence(g, h, budget, finding.conflict)
     proved = proved or finding.proved
     verdict = Verdict(
         "none",
@@ -107,7 +107,7 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
 
 def _relabelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
     search = Search(g, h, budget)
-    holds, proved, image = search.run()
+    holds, proved, image, _ = search.run()
     if holds and image:
         return _yes("isomorphic", g, h, image, proved or is_certified(g, h, image))
     if len(g.nodes) != len(h.nodes):
@@ -142,14 +142,19 @@ def _exhausted(g: Variety, h: Variety, tried: Sequence[Sequence[int]], budget: B
     return f"every relabelling that keeps {kept} fails ({len(tried)} up to symmetry){example}"
 
 
-def _evidence(g: Variety, h: Variety, budget: Budget) -> tuple[Witness | Constraint | None, bool]:
+def _evidence(
+    g: Variety, h: Variety, budget: Budget, conflict: tuple[Variety, Arc] | None = None
+) -> tuple[Witness | Constraint | None, bool]:
     """The simplest constraint found in only one, by the names of H, and whether that is proved."""
     sides: list[tuple[Side, Variety, Variety]] = [("G", h, g), ("H", g, h)]
     # A constraint of the larger model also shows that it does not hold the smaller.
     sides.sort(key=lambda side: -side[2].dimension)
 
     def by_regressions(inner: Variety, outer: Variety, budget: Budget) -> constraints.Constraint | None:
-        pair = None if outer.graph.hidden else point_fibre(inner, outer, None, budget).conflict
+        if conflict:
+            pair = conflict[1] if conflict[0] is outer else None
+        else:
+            pair = None if outer.graph.hidden else point_fibre(inner, outer, None, budget).conflict
         if pair is None:
             return None
         return constraints.separation(inner, outer, *pair) or constraints.Constraint(

@@ -21,6 +21,7 @@ from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import nonzero_covariances
 
 _FIRST_BITS = 192
+_MAX_CERTIFIED = 64  # Nodes. Past them, a proof by ranks would take longer than the test did.
 # A strict inclusion may be left undecided, so it is not worth a long wait for Macaulay2.
 _MAX_UNKNOWNS = 12
 _MAX_IDEAL = 5  # Nodes. Only the ideal shows what lies in the closure of a model and not in the model.
@@ -56,7 +57,8 @@ def without_engine(
     for side in sides:
         found = point_fibre(*side, budget)
         if found.is_settled:
-            return Finding(not found.empty, found.conflict is not None)
+            conflict = found.conflict and (side[1], found.conflict)
+            return Finding(not found.empty, conflict is not None, None, conflict)
         fibres.append(found.unknowns)
     return _by_union(g, h, image) or sides[fibres.index(min(fibres))]
 
@@ -67,7 +69,7 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
     if g.dimension > h.dimension:
         return Finding(False, h.model.dimension_proved)
     if g.dimension == h.dimension:
-        holds, proved, _ = equivalent(g, h, budget, image)
+        holds, proved, *_ = equivalent(g, h, budget, image)
         return Finding(holds, proved and (holds or h.model.dimension_proved))
     if any(_edge_count(both) == _edge_count(outer.graph) for both, outer in _unions(g, h, image)):
         return Finding(True, True)
@@ -94,7 +96,7 @@ def is_certified(g: Variety, h: Variety, image: Image = None) -> bool:
     # Both may fill the space in which only some covariances vanish.
     if g.dimension == nonzero_covariances(union(moved(g.graph, image), h.graph)):
         return True
-    finding = _by_union(g, h, image)
+    finding = _by_union(g, h, image) if len(g.nodes) <= _MAX_CERTIFIED else None
     return finding is not None and finding.proved
 
 

@@ -26,6 +26,8 @@ class Finding(NamedTuple):
     """False if it rests on random points."""
     image: Sequence[int] | None = None
     """For a yes on isomorphism, the position in H of each observed node of G."""
+    conflict: tuple[Variety, Arc] | None = None
+    """For a no by regressions, a variety and two of its nodes whose errors covary in the other."""
 
 
 class Variety:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -69,17 +69,27 @@ def pivots(echelon: Any, rank: int) -> Iterator[int]:
 def _of_covariances(model: Model, point: Point) -> tuple[Matrix, int]:
     """A basis, and a bound on the rank. The variances of random sums stand for all the entries of Σ."""
     graph, prime = model.graph, point.prime
-    n, m = len(model.nodes), _checked(graph, len(model.parameters))
-    count, rng = min(m, n * (n + 1) // 2), Random(prime + point.values[0])
+    n, m, ends = len(model.nodes), len(model.parameters), half_trek_ends(graph)
+    # A regression on its parents finds the edges into such a node, and then the variance of its error.
+    solved = {v for v in range(n) if all(p < n and p not in ends[v] for p in graph.parents[v])}
+    loose = [
+        k for k, (is_edge, u, v) in enumerate(model.parameters) if not {v, v if is_edge else u} <= solved
+    ]
+    count, rng = min(_checked(graph, len(loose)), n * (n + 1) // 2), Random(prime + point.values[0])
     weights = lazy.flint.nmod_mat(count, n, [rng.randrange(prime) for _ in range(count * n)], prime)
-    factors = lazy.flint.nmod_mat([row[:n] for row in point.paths + point.sigma], prime)
-    places = [(u + len(graph.nodes) * is_edge, v) for is_edge, u, v in model.parameters]
-    entries = [x[u] * x[v] % prime for x in integers(weights * factors.transpose()) for u, v in places]
-    basis = _nullspace(lazy.flint.nmod_mat(count, m, entries, prime))
-    for vector in basis:  # The columns are half of the derivatives, but for those of the variances.
-        for k, (_, u, v) in enumerate(model.parameters):
-            if u == v:
-                vector[k] = 2 * vector[k] % prime
+    # The derivative by a parameter is the product of two factors: a row of Σ or of the paths, and the latter.
+    places = [((is_edge, u), (False, v)) for is_edge, u, v in map(model.parameters.__getitem__, loose)]
+    row = {factor: k for k, factor in enumerate(dict.fromkeys(chain(*places)))}
+    factors = lazy.flint.nmod_mat(
+        [(point.sigma if is_edge else point.paths)[u][:n] for is_edge, u in row], prime
+    )
+    pairs = [(row[first], row[second]) for first, second in places]
+    entries = [x[i] * x[j] % prime for x in integers(weights * factors.transpose()) for i, j in pairs]
+    basis = []
+    for vector in _nullspace(lazy.flint.nmod_mat(count, len(loose), entries, prime)):
+        basis.append([0] * m)
+        for k, (i, j), x in zip(loose, pairs, vector):
+            basis[-1][k] = (x << (i == j)) % prime  # But for variances, the derivatives are twice those.
     # Rescaling a hidden node changes its variance and no covariance.
     return basis, m - len(graph.hidden)
 

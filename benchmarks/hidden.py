@@ -1,0 +1,233 @@
+"""`iso` and `identify` with hidden variables: against aelsem_decide and SEMID, and at real sizes.
+
+Usage: python -m benchmarks.hidden. AELSEM_DECIDE names the folder that holds aelsem_decide.py, and
+AELSEM_PYTHON an interpreter with its library galois. SEMID is looked for in the Rscript on the PATH.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+from benchmarks.harness import DAGISO, print_table, timed
+from dagiso_cli import Graph, compare, graph_text, identify
+
+_REPEAT = 3
+
+# The peer gets a field whose arithmetic is compiled, though its own bound on the error needs a larger one.
+# On one skeleton its test of equivalence is one inclusion, which is called here, as the wrapper fails.
+_AELSEM = """
+import json, sys, time
+sys.path.insert(0, sys.argv[1])
+from aelsem_decide import DirectedMixedGraph, decide_model_inclusion
+graphs = []
+for path in sys.argv[3:]:
+    record = json.load(open(path))
+    place = {name: v for v, name in enumerate(record["nodes"])}
+    graphs.append(DirectedMixedGraph(len(place)))
+    for key, mark in ("edges", "-->"), ("bidirected", "<->"):
+        for a, b in record[key]:
+            graphs[-1].add_edge(place[a], place[b], mark)
+times = []
+for _ in range(int(sys.argv[2])):
+    start = time.perf_counter()
+    answer = decide_model_inclusion(*graphs, 2**31 - 1)
+    times.append(time.perf_counter() - start)
+print(json.dumps([bool(answer), min(times)]))
+"""
+
+# R is given bare matrices, so that it need not load a JSON package.
+_SEMID = """
+suppressMessages(library(SEMID))
+given <- commandArgs(trailingOnly = TRUE)
+read <- function(path) { x <- scan(path, quiet = TRUE); matrix(x, sqrt(length(x)), byrow = TRUE) }
+L <- read(given[1]); O <- read(given[2])
+times <- sapply(seq_len(as.integer(given[3])), function(k)
+  system.time(solved <<- suppressWarnings(graphID.htcID(L, O)), gcFirst = FALSE)[["elapsed"]])
+cat(length(solved), min(times))
+"""
+
+
+def mixed(rng: Random, n: int, edges: int, bidirected: int, bow_free: bool) -> Graph:
+    pairs = rng.sample(list(combinations(range(n), 2)), n * (n - 1) // 2)
+    both = pairs[edges : edges + bidirected] if bow_free else rng.sample(pairs, bidirected)
+    return Graph.from_arcs(n, pairs[:edges], both)
+
+
+def bow_free_pairs(n: int, edges: int) -> Iterator[tuple[str, Graph, Graph]]:
+    """On one skeleton, since both programs tell two skeletons apart at a glance."""
+    rng = Random(edges)
+    base = mixed(rng, n, edges // 2, edges // 2, bow_free=True)
+    # The first three nodes are a saturated model, however it is drawn.
+    arcs, both = ([(u, v) for u, v in some if v > 2] for some in (base.arcs, base.bidirected_arcs))
+    arcs += [(u, v) for u, v in both if u < 3]
+    both, triangle = [(u, v) for u, v in both if u > 2], list(combinations(range(3), 2))
+    g = Graph.from_arcs(n, arcs + triangle, both)
+    yield "equivalent, with other colliders", g, Graph.from_arcs(n, arcs, both + triangle)
+    arc = rng.choice([(u, v) for u, v in arcs if g.parents[u]])
+    yield "one arrow made bidirected", g, Graph.from_arcs(n, {*g.arcs} - {arc}, [*both, arc])
+
+
+def _saved(folder: Path, name: str, graph: Graph) -> Path:
+    (folder / name).write_text(graph_text(graph, "json"))
+    return folder / name
+
+
+def _warm(call: Callable[[], object]) -> float:
+    times = []
+    for _ in range(_REPEAT + 1):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def against_aelsem(home: str, folder: Path) -> Iterator[list[object]]:
+    peer = [os.environ.get("AELSEM_PYTHON", sys.executable), "-c", _AELSEM, home]
+    for edges in 200, 2475:
+        for name, g, h in bow_free_pairs(100, edges):
+            paths = _saved(folder, "g.json", g), _saved(folder, "h.json", h)
+            answer, theirs = json.loads(subprocess.check_output([*peer, "3", *paths]))
+            if answer != bool(compare(g, h, keep_labels=True)):
+                raise SystemExit(f"the verdicts differ on: {name}")
+            ours = _warm(partial(compare, g, h, keep_labels=True))
+            whole = timed([DAGISO, "iso", *paths, "--keep-labels"], repeat=_REPEAT), timed([*peer, 1, *paths])
+            yield [
+                name,
+                edges,
+                f"{ours:.3f}",
+                f"{theirs:.3f}",
+                theirs / ours,
+                *(run.seconds for run in whole),
+            ]
+
+
+def against_semid(rscript: str, folder: Path) -> Iterator[list[object]]:
+    program, matrices = folder / "htc.R", (folder / "L", folder / "O")
+    program.write_text(_SEMID)
+    twofold = Graph([(1, 2), (1, 3), (2, 4), (2, 5)], bidirected=["12", "13", "15", "24", "34", "45"])
+    sizes = (10, 15, 15), (30, 120, 280), (100, 150, 150), (100, 500, 1500), (100, 500, 4000)
+    for graph in twofold, *(mixed(Random(size[2]), *size, bow_free=False) for size in sizes):
+        n = len(graph.nodes)
+        for path, sides in zip(matrices, (graph.children, graph.siblings)):
+            path.write_text(" ".join(str(int(v in side)) for side in sides for v in range(n)))
+        solved, warm = subprocess.check_output([rscript, program, *matrices, "2"]).split()
+        degree = identify(graph).degree
+        if int(solved) == n and degree != 1:
+            raise SystemExit(f"SEMID identifies a graph of degree {degree}")
+        ours = timed([DAGISO, "identify", _saved(folder, "g.json", graph)], repeat=_REPEAT).seconds
+        theirs = timed([rscript, program, *matrices, 1], repeat=_REPEAT).seconds
+        size = f"{n}, {len(graph.arcs)}, {len(graph.bidirected_arcs)}"
+        answers = degree or "infinite", "identifiable" if int(solved) == n else "no answer"
+        yield [
+            size,
+            *answers,
+            ours,
+            theirs,
+            theirs / ours,
+            f"{_warm(partial(identify, graph)):.3f}",
+            float(warm),
+        ]
+
+
+def factor_models() -> Iterator[tuple[str, Graph, Graph, Graph]]:
+    """A name, a model, one that is equivalent but drawn differently, and one with a path or an error moved."""
+    rng, factors = Random(1), [f"f{k}" for k in range(14)]
+    pure = [(f, f"{f}_{i}") for f in factors for i in range(4)]
+    observed = [x for _, x in pure]
+    cross = rng.sample([(f, x) for f in factors for x in observed if (f, x) not in pure], 6)
+    errors = rng.sample(list(combinations(observed, 2)), 8)
+    links = list(combinations(factors, 2))
+    paths = links[:1] + [(a, b) for a, b in links if b not in factors[:2] and rng.random() < 0.4]
+    waves = [(f"{a}_{i}", f"{b}_{i}") for a, b in links for i in range(4)]
+
+    def model(edges: list[tuple[str, str]], both: list[tuple[str, str]]) -> Graph:
+        general = ["g"] * any(a == "g" for a, _ in edges)
+        return Graph(pure + edges, bidirected=both, hidden=factors + general)
+
+    moved = [*errors[1:], (observed[0], observed[-1])]
+    yield (
+        "correlated factors",
+        model(cross, errors + links),
+        model(cross + links, errors),
+        model(cross, moved + links),
+    )
+    turned = [paths[0][::-1], *paths[1:]]
+    other = [*paths[:-1], next(link for link in reversed(links) if link not in paths)]
+    yield "paths", model(cross + paths, errors), model(cross + turned, errors), model(cross + other, errors)
+    yield "waves with correlated errors", model(paths, waves), model(turned, waves), model(other, waves)
+    for name, children in ("second-order", factors), ("bifactor", observed):
+        edges = cross + [("g", child) for child in children]
+        linked = model(edges, errors + links[:1])
+        yield name, linked, model(edges + links[:1], errors), model(edges, moved + links[:1])
+
+
+def _renamed(graph: Graph) -> Graph:
+    names = [f"v{k}" for k in Random(2).sample(range(len(graph.nodes)), len(graph.nodes))]
+    return Graph.from_arcs(
+        names, graph.arcs, graph.bidirected_arcs, hidden=map(graph.position.get, graph.hidden)
+    )
+
+
+def at_real_sizes(folder: Path) -> Iterator[list[object]]:
+    for name, graph, redrawn, near in factor_models():
+        g = _saved(folder, "g.json", graph)
+        runs = [
+            timed([DAGISO, "iso", g, _saved(folder, "h.json", _renamed(h))]) for h in (graph, redrawn, near)
+        ]
+        runs.append(timed([DAGISO, "identify", g]))
+        if [run.status for run in runs] != [0, 0, 1, 0]:
+            raise SystemExit(f"wrong exit statuses on: {name}")
+        yield [name, *(run.seconds for run in runs), round(max(run.peak_mb for run in runs))]
+
+
+def main() -> None:
+    home, rscript = os.environ.get("AELSEM_DECIDE"), shutil.which("Rscript")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if home:
+            header = [
+                "bow-free pair, 100 nodes",
+                "edges",
+                "dagiso warm, s",
+                "aelsem_decide warm, s",
+                "times faster",
+            ]
+            print_table(
+                [*header, "dagiso process, s", "aelsem_decide process, s"], against_aelsem(home, folder)
+            )
+        else:
+            print("No comparison with aelsem_decide: AELSEM_DECIDE is not set.\n")
+        if rscript and timed([rscript, "-e", "library(SEMID)"]).status == 0:
+            header = [
+                "nodes, arrows, bidirected",
+                "degree",
+                "SEMID's test",
+                "dagiso, s",
+                "SEMID, s",
+                "times faster",
+            ]
+            print_table([*header, "dagiso warm, s", "SEMID warm, s"], against_semid(rscript, folder))
+        else:
+            print("No comparison with SEMID: it needs an Rscript on the PATH that has it.\n")
+        header = [
+            "14 factors, 56 indicators",
+            "renamed, s",
+            "redrawn, s",
+            "near miss, s",
+            "identify, s",
+            "MB",
+        ]
+        print_table(header, at_real_sizes(folder))
+
+
+if __name__ == "__main__":
+    main()
