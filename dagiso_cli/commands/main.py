@@ -145,6 +145,8 @@ def main() -> NoReturn:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # igraph imports matplotlib wherever that is installed, which takes longer than most commands.
     sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+    # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 50, 100)  # Our many small tuples form no cycles.
     for number in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) is not signal.SIG_IGN:

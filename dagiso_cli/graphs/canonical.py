@@ -12,10 +12,10 @@ from hashlib import sha256
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.bliss import bliss_order, bliss_version
-from dagiso_cli.graphs.cpdag import cpdag
+from dagiso_cli.graphs.cpdag import cpdag_arcs
 from dagiso_cli.graphs.extension import consistent_extension
 from dagiso_cli.graphs.graph import Arc, Dag, Graph
-from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
+from dagiso_cli.graphs.labelling import canonical_order, renumbered
 
 PREFIX = "m1"
 MAX_DECODABLE = 16
@@ -31,7 +31,7 @@ def model_id(dag: Dag, order: list[int] | None = None) -> str:
     >>> model_id(Dag([("1", "2"), ("2", "3"), ("2", "4"), ("3", "4")]))
     'm1-4-7ac8'
     """
-    n, arcs = len(dag.nodes), as_digraph(cpdag(dag))
+    n, arcs = len(dag.nodes), cpdag_arcs(dag)
     order = order or canonical_order(n, arcs)
     if n > MAX_DECODABLE:
         lines = "".join([f"{tail} {head}\n" for tail, head in renumbered(arcs, order)])
@@ -76,7 +76,7 @@ def dag_from_id(identifier: str) -> Dag:
     with suppress(InputError):
         undirected = {(u, v) for u, v in arcs if (v, u) in arcs}
         dag = consistent_extension(Graph.from_arcs(n, arcs - undirected, undirected=undirected))
-        if not bits >> n * n and set(as_digraph(cpdag(dag))) == arcs:
+        if not bits >> n * n and set(cpdag_arcs(dag)) == arcs:
             return dag
     raise InputError(f"{match[0]}: this id encodes no CPDAG; check that it was copied whole")
 

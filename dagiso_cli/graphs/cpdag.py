@@ -1,6 +1,6 @@
 """The CPDAG, which represents a Markov equivalence class."""
 
-from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.graph import Arc, Dag, Graph
 
 
 def cpdag(dag: Dag) -> Graph:
@@ -8,14 +8,23 @@ def cpdag(dag: Dag) -> Graph:
     # Kept with the DAG, which is frozen: a verdict or a summary asks for it many times.
     found: Graph | None = vars(dag).get("_cpdag")
     if found is None:
-        found = vars(dag)["_cpdag"] = _labelled(dag)
+        compelled = _compelled(dag)
+        directed = [arc for arc in dag.arcs if arc[0] in compelled[arc[1]]]
+        undirected = [arc for arc in dag.arcs if arc[0] not in compelled[arc[1]]]
+        found = vars(dag)["_cpdag"] = Graph.from_arcs(dag.nodes, directed, undirected=undirected)
     return found
 
 
-def _labelled(dag: Dag) -> Graph:
-    """Label each edge compelled or reversible, by Chickering's (1995) pass in topological order."""
+def cpdag_arcs(dag: Dag) -> list[Arc]:
+    """The CPDAG with each undirected edge in both directions, without the cost of making a Graph."""
+    compelled = _compelled(dag)
+    return [*dag.arcs, *[(v, u) for u, v in dag.arcs if u not in compelled[v]]]
+
+
+def _compelled(dag: Dag) -> list[frozenset[int]]:
+    """The parents that each node has in the CPDAG, by Chickering's (1995) pass in topological order."""
     order, parents = dag.order, dag.parents
-    rank = sorted(range(len(order)), key=order.__getitem__)
+    rank = dict(zip(order, range(len(order))))
     compelled: list[frozenset[int]] = [frozenset()] * len(parents)
     for y in order:
         above = parents[y]
@@ -27,8 +36,4 @@ def _labelled(dag: Dag) -> Graph:
             # Either a compelled w -> x misses y, or a parent of y makes a v-structure with x.
             forced = not compelled[x] <= family or len(family.difference(parents[x])) > 1
             compelled[y] = family if forced else compelled[x]
-    return Graph.from_arcs(
-        dag.nodes,
-        [arc for arc in dag.arcs if arc[0] in compelled[arc[1]]],
-        undirected=[arc for arc in dag.arcs if arc[0] not in compelled[arc[1]]],
-    )
+    return compelled

@@ -10,6 +10,11 @@ def directed(graph: Graph, cyclic: bool = False) -> Graph:
     if isinstance(graph, Dag):
         return graph
     count = len(graph.undirected_arcs)
+    if not (count or graph.bidirected_arcs or graph.hidden or graph.selected):
+        try:  # The usual case, which a batch meets by the million.
+            return Dag.of(graph)
+        except InputError:
+            pass
     graph = extension(graph, cyclic)
     if count:
         note(

@@ -95,9 +95,7 @@ class Graph:
             names = list(dict.fromkeys(names)) if nodes is None else names
             names = names if ordered else in_numerical_order(names)
             position = Positions(zip(names, range(len(names))))
-            arcs, both, neither = [
-                [(position[a], position[b]) for a, b in pairs] if pairs else [] for pairs in kinds
-            ]
+            arcs, both, neither = map(position.pairs, kinds)
         except KeyError as error:
             raise InputError(f"node {error.args[0]} is in an edge but not among the nodes") from None
         except InputError:

@@ -27,9 +27,12 @@ class Positions(dict[Name, int]):
             raise KeyError(name)
         return self[node_name(name)]
 
+    def pairs(self, edges: Sequence[Sequence[Name]]) -> Sequence[tuple[int, int]]:
+        return [(self[a], self[b]) for a, b in edges] if edges else ()
+
     def of(self, names: Iterable[Name]) -> list[int]:
         try:
-            return list(map(self.__getitem__, [names] if isinstance(names, str | int) else names))
+            return list(map(self.__getitem__, [names] if isinstance(names, (str, int)) else names))
         except KeyError as error:
             raise InputError(f"{error.args[0]} is not a node of the graph") from None
 

@@ -197,7 +197,12 @@ def test_a_search_knows_every_member_and_matches_no_part_of_a_word(opened):
         **dict.fromkeys(
             ["x", "1", "grass", "g0", "slip ⊥ rain", "x1 ⊥ slip | x2", "x1 ⊥ x2", "x1, rain", "("], ""
         ),
-        "x1": "02", "X1": "2", "x12 ⊥ x10": "1", "x12 ⊥ x10 | x11": "", "runs/": "012", "m1-3-": "012",
+        "x1": "02",
+        "X1": "2",
+        "x12 ⊥ x10": "1",
+        "x12 ⊥ x10 | x11": "",
+        "runs/": "012",
+        "m1-3-": "012",
     }
     for text, numbers in answers.items():
         assert found(page, text) == [classes[int(k)].id for k in numbers], text
