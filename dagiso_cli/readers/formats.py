@@ -47,7 +47,7 @@ _SCRIPTS = ("r", "rmd", "qmd")
 _PREAMBLE = re.compile(r"(?>\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
 ARROW = re.compile("<-++>?|--++>?|->|[→←↔]| o-o ")
 # An arrow that has a cell of its own is in a table's column of marks.
-_MARK_CELL = r'(?m)[,;][ "]*+[<o@-]-++[>o@]?[ "]*+(?:[,;]|$)'
+_MARK_CELL = r'(?m)[,;][ "]*+(?:[<o@-]-++[>o@]?|->)[ "]*+(?:[,;]|$)'
 _BARE_DAGITTY = r"[->]\s*+\{|\}\s*+[<-]|\[\s*+(?:(?:latent|unobserved|exposure|outcome|selected)\b|pos=)"
 
 

@@ -289,6 +289,58 @@ def test_a_bad_matrix_is_named(read, text, message):
         read(text, samples=40)
 
 
+CORRELATIONS = np.array([[1, 0.45, -0.2], [0.45, 1, 0.3], [-0.2, 0.3, 1]])
+PUBLISHED = {
+    "stars": ",a,b,c\na,1,.45**,-.20*\nb,.45**,1,.30***\nc,-.20*,.30***,1\n",
+    "lower": "a b c\n1\n.45** 1\n-.20† .30 1\n\n* p < .05. ** p < .01.\n",
+    "spss": ";a;b;c\na;1;,450(**);-,200\nb;,450(**);1;,300 *\nc;-,200;,300 *;1\n**. Correlation is significant\n",
+    "dashes": "Table 2\nVariable,a,b,c\na,—,,\nb,.45**,—,\nc,−.20,.30,—\nNote. N = 40.\n",
+    "upper": ",a,b,c\na,-,.45**,-.20\nb,,-,.30\nc,,,-\n",
+    "no diagonal": ",a,b,c\na,,,\nb,.45**,,\nc,-.20,.30,\n",
+    "reliabilities": ",a,b,c\na,(.81),,\nb,.45**,(.90),\nc,-.20,.30,(.77)\n",
+    "numbered": "Variable,1,2,3\n1. a,—,,\n2. b,.45**,—,\n3. c,-.20,.30,—\n",
+    "numbered twice": "\t1. a\t2. b\t3. c\n1. a\t1\n2. b\t.45**\t1\n3. c\t-.20\t.30\t1\n",
+    "no last column": '"Variable","1","2"\r\n"1. a",,\r\n"2. b",".45**",\r\n"3. c","-.20",".30"\r\n',
+}
+
+
+@pytest.mark.parametrize("form", PUBLISHED)
+def test_correlations_as_journals_print_them(read, form):
+    sample = read(PUBLISHED[form], samples=40)
+    assert sample.root.T @ sample.root == pytest.approx(CORRELATIONS)
+    with pytest.raises(InputError, match="--samples N"):
+        read(PUBLISHED[form])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Variable,M,SD,1,2\n1. a,3.1,2.0,,\n2. b,9.4,0.5,.45**,\n3. c,1.0,10,-.20,.30\n",
+        PUBLISHED["stars"] + "M,3.1,9.4,1.0\nSD,2.0,0.5,10\n",
+    ],
+)
+def test_standard_deviations_beside_correlations_give_the_scales(read, text):
+    sample = read(text, samples=40)
+    assert sample.root.T @ sample.root == pytest.approx(CORRELATIONS)
+    assert sample.scales / sample.scales[0] == pytest.approx([1, 0.25, 5])
+
+
+def test_stars_and_reliabilities_make_no_other_data(read):
+    with pytest.raises(InputError, match=r"'2\*\*' is not a number"):
+        read(with_line(30, "1,2**,3"))
+    with pytest.raises(InputError, match="may have reliabilities"):
+        read("a b c\n.81\n.45** .90\n-.20 .30 .77\n", samples=40)
+
+
+def test_a_point_that_would_change_a_coefficient_is_ambiguous(read):
+    with pytest.raises(InputError, match="is ambiguous"):
+        read(table("a;b;c", "1.{i:03};{1:.0f};{2:.0f}"))
+
+
+def test_only_observed_nodes_need_columns(read):
+    assert_holds(read(CLEAN, "dag { u [latent] a b c u -> {a b c} }"))
+
+
 FRAME = pandas.DataFrame(X, columns=list("abc"))
 
 

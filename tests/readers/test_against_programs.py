@@ -87,7 +87,8 @@ def test_dot_means_what_it_does_in_graphviz():
     rng, compared = random.Random(0), 0
     for text in (random_dot(rng) for _ in range(400)):
         drawn = subprocess.run(["dot", "-Tdot_json"], input=text, capture_output=True, text=True, check=True)
-        assert read_or_none(text) == (answer := as_drawn(json.loads(drawn.stdout))), text
+        answer = as_drawn(json.loads(drawn.stdout))
+        assert read_or_none(text) == answer, text
         compared += answer is not None
     assert compared > 250
 

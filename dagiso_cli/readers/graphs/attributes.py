@@ -21,22 +21,34 @@ _MEANINGS = {
     **dict.fromkeys(("observed", "measured", "manifest"), "observed"),
     **dict.fromkeys(("selected", "selection"), "selected"),
     **dict.fromkeys(("bidirected", "bidirectional", "↔", "~~"), "<->"),
-} | {"undirected": "--", "directed": "->", "→": "->", "←": "<-"}
-_DOUBTFUL = (
-    r"laten(?!c)|hid+en|observ(?!ation)|unobs|measured|selected|^lat$|^(?:bi|un)dir|^(?:non|partially)directed"
-    r"|^(?:confound(?:ed|ing)|covariance|correlat(?:ed|ion)|both|mutual|revers(?:ed?|ible)|back(?:ward)?)$"
-    r"|oriented$|^[<*].{0,3}$|^~+>$"
+} | {"undirected": "--", "directed": "->", "oriented": "->", "→": "->", "←": "<-"}
+_DOUBTFUL = r"laten(?!c)|hid+en|observ(?!ation)|unobs|measured|selected|^lat$|^(?:bi|un)dir"
+_NO_ARROW = (
+    r"confound(?:ed|ing|er)?|cov(?:ariance)?|corr?(?:elat(?:ed|ion))?|both|mutual|revers(?:ed?|ible)"
+    r"|bi(?:di?)?|back(?:ward)?|(?:un|non|partially)[-_ ]?(?:oriented|directed)"
+    r"|[<*].{0,3}|=?~>?|(?:to, ?)?from(?:, ?to)?"
 )
 _TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "t"), True)
 _TRUTH |= dict.fromkeys(("false", "0", "0.0", "no", "n", "f"), False)
 _BLANK = ("", "nan", "na", "none", "null")
-_KINDS = ("type", "kind", "role", "mark", "class", "group", "status", "category")
-_MARK_KEYS = ("edge", "e", "arrow", "direction", "interaction", "relation", "relationship", "link", "op")
+_KINDS = ("type", "kind", "role", "class", "group", "status", "category")
+_MARK_KEYS = (
+    "mark",
+    "edge_mark",
+    "edge",
+    "e",
+    "arrow",
+    "arrows",
+    "direction",
+    "interaction",
+    "relation",
+    "op",
+)
 _NAME_KEYS = ("id", "name", "label", "nodelabel", "text")
 _DIRECTIONS = {"forward": "->", "back": "<-", "both": "<->", "none": "--", "last": "->", "first": "<-"}
 _ENDS = ("arrowtail", "arrowhead"), ("sourcearrow", "targetarrow"), ("endpoint1", "endpoint2")
 _DRAWN = frozenset(("dir", "arrow", *(key for pair in _ENDS for key in pair)))
-_SPECIAL_KEYS = ("lag", "time_lag", "description", "arrows")
+_SPECIAL_KEYS = ("lag", "time_lag", "description", "heads")
 _HIDING = re.compile("(?i)latent|unobserved|unmeasured|hidden")
 _SPELLING = re.compile(r"(?i)[<@↔←~]|[-o]-|(?:un|bi)-?dir")
 _SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
@@ -51,7 +63,9 @@ def meaning(word: str) -> str:
     word = re.sub(r"^is|[-_. ]|(?:node|var|variable|edge)s?$", "", word[:40])
     if word in _MEANINGS or not word:
         return _MEANINGS.get(word, "")
-    alike = [known for known in _MEANINGS if len(known) > 5 and known[0] == word[0] and known != "directed"]
+    alike = [
+        known for known in _MEANINGS if len(known) > 5 and known[0] == word[0] and _MEANINGS[known] != "->"
+    ]
     misspelt = any(not _slips(word).isdisjoint(_slips(known)) for known in alike)
     return "?" if misspelt or re.search(_DOUBTFUL, word) else ""
 
@@ -69,7 +83,8 @@ def spelled_mark(value: str) -> str:
 @lru_cache(maxsize=4096)
 def _tells(key: str) -> bool:
     """Whether the key is one under which marks are kept. Under any other, only a few values count."""
-    return bool(meaning(key)) or key in _MARK_KEYS or key in _SPECIAL_KEYS or key.endswith(_KINDS)
+    is_listed = key in _MARK_KEYS or key in _SPECIAL_KEYS or key.endswith(_KINDS)
+    return is_listed or bool(meaning(key) or re.fullmatch(_NO_ARROW, key))
 
 
 def flattened(record: Mapping[Any, Any]) -> Attributes:
@@ -115,9 +130,10 @@ def mark_listed(graph: MarkedGraph, fields: Mapping[Any, Any]) -> None:
     for key, value in fields.items():
         if not (kind := meaning(str(key))) or not value or str(key).lower() == "directed":
             continue
-        many = isinstance(value, Iterable) and not isinstance(value, str)
-        # R's jsonlite writes a vector of one as its element.
-        names = [str(v) for v in value if not isinstance(value, dict) or value[v]] if many else [str(value)]
+        if many := isinstance(value, Iterable) and not isinstance(value, str):
+            names = [str(v) for v in value if not isinstance(value, dict) or value[v]]
+        else:  # R's jsonlite writes a vector of one as its element, and DOT and GML have no lists.
+            names = [str(value)] if str(value) in graph.nodes else re.split(", *", str(value))
         has_nodes = not set(names).isdisjoint(graph.nodes) and (many or not names[0].isdecimal())
         if kind in ("latent", "selected") and (many or has_nodes or kind == "latent"):
             (graph.hidden if kind == "latent" else graph.selected).update(dict.fromkeys(names, 0))
@@ -152,14 +168,12 @@ def _said(key: str, value: str) -> str:
         raise InputError("has a lag; give each variable a node for each time")
     if kind in ("->", "--", "<->") and word not in _BLANK:
         kind = {True: kind, False: "--" * (kind == "->"), None: "?"}[_TRUTH.get(word)]
-    elif kind in ("latent", "?") and word in _TRUTH:
-        kind = kind if _TRUTH[word] != (key == "oriented") else ""
-    elif key == "description" and value == "U":  # The R package causaleffect
+    elif word in _TRUTH and (kind in ("latent", "?") or re.fullmatch(_NO_ARROW, key)):
+        kind = "?" * _TRUTH[word]
+    elif (key, value) in (("description", "U"), ("heads", "2"), ("arrows", "2")):  # R's causaleffect and sem
         return "<->"
-    elif key == "arrows" and "from" in word:  # vis.js
-        kind = "?"
     elif (key in _MARK_KEYS or key.endswith(_KINDS)) and not (key == "arrow" and word in _DIRECTIONS):
-        kind = meaning(word)
+        kind = meaning(word) or "?" * bool(re.fullmatch(_NO_ARROW, word))
     else:  # A lone -- in a remark means "none".
         return (
             spelled_mark(word) if word != "--" and key not in ("id", "name", "key") and len(word) < 20 else ""
@@ -178,7 +192,7 @@ def _drawn(attributes: Attributes, mark: str) -> str:
             raise InputError(f"has dir={excerpt(direction)}; dir is forward, back, both or none")
         mark = _DIRECTIONS[direction]
     for source, target in _ENDS[1:]:
-        if source in attributes or target in attributes:
+        if attributes.get(source) or attributes.get(target):
             return arrow_mark(_end(attributes.get(source, "none")) + _end(attributes.get(target, "none")))
     tail = _end(attributes.get("arrowtail") or "normal") if mark[:1] == "<" else mark[:1]
     head = _end(attributes.get("arrowhead") or "normal") if mark[-1:] == ">" else mark[-1:]
@@ -207,7 +221,7 @@ def named_graph(
     if name_keys and (not ids_are_names or all(map(_SERIAL_ID.fullmatch, names))):
         key = next((key for key in name_keys if any(data.get(key) for _, data, _ in nodes)), "")
         names = _labels(nodes, key, graph.notes) if key else names
-        counted = [[f"{stem}{v}" for v in range(len(names))] for stem in ("", "n")]
+        counted = [[f"{stem}{v}" for v in range(len(names))] for stem in ("n", "n" * ids_are_names)]
         graph.named = bool(key) or list(names) not in counted
     graph.nodes = [names[node_id] for node_id, _, _ in nodes]
     for node_id, attributes, line in nodes:

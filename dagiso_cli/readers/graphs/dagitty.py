@@ -14,9 +14,11 @@ def _unquote(text: str) -> str:
 
 
 _PATTERN = token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"')
-_TYPES = ("dag", "pdag", "mag", "pag", "digraph", "graph")
-_DAGITTY = Dialect(_TYPES, ("node", "graph"), False, _PATTERN, _unquote)
-_HEADING = rf'(?im)^[ \t]*+(?:strict\s++)?(?:{"|".join(_TYPES)})\b\s*+(?:"[^"\n]*+"|[\w.]++)?\s*+\{{'
+_DAGITTY = Dialect(
+    ("dag", "pdag", "mag", "pag", "digraph", "graph"), ("node", "graph"), False, _PATTERN, _unquote
+)
+# A misspelt heading is one too, and not a node.
+_HEADING = r'(?im)\A\s*+[\w.]++[ \t]*+\{|^[ \t]*+(?:strict|p?dag|mag|pag|(?:di)?graph)\b\s*+[\w"{]'
 
 
 def parse(text: str) -> MarkedGraph:

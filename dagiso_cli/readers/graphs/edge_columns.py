@@ -65,7 +65,7 @@ def guess_columns(rows: list[Row]) -> tuple[Columns, list[Row]]:
     start = 0
     while start < len(rows) - 1 and rows[start].is_title:
         start += 1
-    titles, rows = rows[:start], without_margin(rows[start:])
+    titles, rows = rows[:start], without_margin(rows[start:]) if rows[1:] else rows
     first, *rest = rows
     # pandas and R write an index under an empty title.
     offset = int(bool(rest) and not first.cells[0] and _are_row_numbers(rest))

@@ -11,7 +11,7 @@ from dagiso_cli.readers.graphs.edge_columns import ADD_HEADER, Columns, find_hea
 from dagiso_cli.readers.marked import LineError, MarkedGraph, cut_short, excerpt, listed
 from dagiso_cli.readers.table import Row
 
-_WEIGHTS = ("weight", "value", "freq", "edge", "strength")
+_WEIGHT = re.compile(r"weight|value|freq\w*|edge|strength|coef\w*|beta|est(?:imate)?|prob\w*|exists|present")
 
 
 def parse(text: str) -> MarkedGraph:
@@ -46,7 +46,9 @@ def edge_list_graph(table: Table) -> MarkedGraph:
     if titles and not found:
         graph.notes.append(f"edge list read as column {titles[tail]} -> column {titles[head]}")
     width = len(titles) or max(len(row.cells) for row in rows)
-    others = {i: title for i, title in enumerate(titles or ["edge"] * width) if i not in (tail, head)}
+    # Beside columns that were only guessed, a third holds weights or marks, whatever its title.
+    others = {i: titles[i] if found else "edge" for i in range(0 if found else tail, width)}
+    del others[tail], others[head]
     for i, title in others.items():  # Whatever its title, a column that holds an arrow gives the marks.
         values = {row.cells[i] for row in rows if i < len(row.cells)}
         others[i] = f"{title} type" if "--" in values and any(map(spelled_mark, values - {"--"})) else title
@@ -92,7 +94,7 @@ def _mark(source: str, target: str, extras: Attributes, line: int) -> str:
     if "strength" in extras and "direction" in extras:
         raise LineError(line, "these are bootstrap strengths, not a graph; save averaged.network()'s arcs")
     for title, cell in tuple(extras.items()):
-        if title in _WEIGHTS and number(cell) == 0:
+        if number(cell) == 0 and _WEIGHT.fullmatch(title):
             raise LineError(line, f"{source} -> {target} has weight 0; delete the row if it is no edge")
         if cell[:1] == "{":
             extras |= re.findall(r"'(\w++)': '?([^',}]*+)", extras.pop(title))
@@ -113,6 +115,8 @@ def _check_undeclared(nodes: list[str], table: Table) -> None:
     """Without a header that says so, two columns may be something else than nodes."""
     if all(number(name) is not None for name in nodes) and any((number(name) or 0) % 1 for name in nodes):
         raise InputError(f"these look like measurements; if this is not the data file, {ADD_HEADER}")
+    if re.search(r"(?m)^[^#\n].*\n#\n", table.text):
+        raise InputError(f"a lone # parts nodes from edges in TGF; export GraphML, or {ADD_HEADER}")
     for name in nodes:
         if not name.isalnum() and graphs.literal.is_foreign(name) and f'"{name}"' not in table.text:
             raise InputError(f"{excerpt(name)} may be a node or another notation; if a node, {ADD_HEADER}")

@@ -12,6 +12,7 @@ from dagiso_cli.readers.marked import LineError, MarkedGraph, excerpt, second_gr
 _GAP = r"(?>\s++|#.*+)*+"
 _PAIR = re.compile(rf'{_GAP}(?:([^\W\d][^\s\[\]"]*+){_GAP}(\[|"[^"]*+"|[^\s\[\]"]++)|(\]|\S++|\Z))')
 _MARKS = {"1": "->", "true": "->", "0": "--", "false": "--", "": ""}
+_LIST_START = "_networkx_list_start"
 _SINGLE = ("id", "source", "target", "directed")
 
 
@@ -24,7 +25,7 @@ def parse(text: str) -> MarkedGraph:
             if settings is not None:
                 raise second_graph(line)
             settings = values
-        elif path == "graph.edge":
+        elif path == "graph.edge" or ("source" in values and "target" in values):
             if "source" not in values or "target" not in values:
                 raise LineError(line, "an edge needs a source and a target")
             edges.append((values.pop("source"), values.pop("target"), values, line))
@@ -64,7 +65,8 @@ def _records(text: str) -> Iterator[tuple[str, Attributes, int]]:
                 raise LineError(text.count("\n", 0, match.end()) + 1, f"{key} is given twice; keep one")
             value = decode_entities(value[1:-1]) if value[0] == '"' else value
             # networkx writes a list by repeating its key.
-            values[key] = f"{values[key]}, {value}" if path == "graph" and key in values else value
+            goes_on = path == "graph" and values.get(key, _LIST_START) != _LIST_START
+            values[key] = f"{values[key]}, {value}" if goes_on else value
             continue
         line, counted = line + text.count("\n", counted, match.end()), match.end()
         if key:

@@ -17,7 +17,7 @@ def parse(text: str) -> MarkedGraph:
     names: dict[str, str] = {}
     defaults: dict[str, Attributes] = {"node": {}, "edge": {}, "graph": {}}
     for key in root.findall("key"):
-        name = names[_required(key, "id")] = key.get("attr.name", key.attrib["id"]).lower()
+        name = names[_required(key, "id")] = key.get("attr.name", key.get("id", "")).lower()
         for kind, values in defaults.items():
             if key.get("for", "all") in (kind, "all") and (default := key.findtext("default", "").strip()):
                 values[name] = default
@@ -30,7 +30,7 @@ def parse(text: str) -> MarkedGraph:
         # A node that holds a graph is a frame around other nodes.
         if element.tag == "node" and element.find("graph") is None:
             nodes.append((_required(element, "id"), _data(element, names, defaults), line))
-        elif element.tag == "edge":
+        elif element.tag == "edge" or "source" in element.attrib:
             if not (mark := _MARKS.get(element.get("directed", direction).lower())):
                 raise LineError(line, "edgedefault is directed or undirected, and directed is true or false")
             data = _data(element, names, defaults)
@@ -52,7 +52,7 @@ def _members(graph: Element, inherited: str) -> Iterator[tuple[Element, str]]:
 
 def _data(element: Element, names: dict[str, str], defaults: dict[str, Attributes]) -> Attributes:
     """With what yEd draws, and with the attributes that people type into the tag itself."""
-    data = defaults[element.tag].copy()
+    data = defaults.get(element.tag, {}).copy()
     if not _OWN.issuperset(element.attrib):
         data |= {key.lower(): value for key, value in element.items() if key not in _OWN}
     for datum in element.findall("data"):

@@ -12,12 +12,13 @@ _MARKS = {",": "", ";": "", "\n": "", "→": "->", "←": "<-", "↔": "<->", "-
 # Signs of other notations, which must never pass for parts of a name.
 _FOREIGN = (
     r"[<>{}=|@`~˜\\–—\u2190-\u21ff\u223c\u22a5\u27c2-\u27ff\u2900-\u2bff“”‘’，；、\t\u200b\u2060\ufeff]"
-    r"|(?:^| )[-+&#%*:.]+(?: |$)|^[-+*'#(\[](?!\d)|^\d+[.)] | \[|//|:(?: |$)|\S[+*:] ?[\w(]|-\.$"
-    r"|[(\[](?:(?i:latent|hidden|unobserved|unmeasured|selected)|-?\d*\.\d+)[)\]]"
+    r"|(?:^| )[-+&#%*:.]+(?: |$)|^[-+*'#(\[](?!\d)|^\d+[.)] | [\[#]|//|:(?: |$)|\S[+*:] ?[\w(]|-\.$"
+    r"|[(\[](?:(?i:latent|hidden|unobserved|unmeasured|selected)|-?\d*\.\d+)[)\]]|^(?:latent|hidden)s?\("
 )
 # What may join two names, or a name and its label.
-_JOINT = r"\s+|[&/]|\[(?=[^\W\d])"
+_JOINT = r"\s+|[&/]|\.$|\[(?=[^\W\d])"
 _MERMAID = re.compile(r"\s*(?:flowchart|graph)(?: +(?:TD|TB|BT|LR|RL))? *[;\n]")
+_ONE_PARAMETER = re.compile(r"\D[^,]*+, *+[^\W\d]\w*+, *+\d++\s*+")
 _EXAMPLE = "write a graph as 'a->b<-c, d'"
 
 
@@ -28,7 +29,7 @@ def parse(text: str) -> MarkedGraph:
         raise LineError(0, "this is a Mermaid chart; delete its first line, and any labels in brackets")
     # A literal of one line needs no line number.
     line = int("\n" in text.strip())
-    if line and has_labels(text.split("\n")):
+    if (line or _ONE_PARAMETER.fullmatch(text)) and has_labels(text.split("\n")):
         raise LineError(0, "each arrow seems to be followed by a parameter, as in R's sem; keep the arrows")
     graph = MarkedGraph()
     nodes: dict[str, None] = {}
