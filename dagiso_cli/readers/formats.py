@@ -75,7 +75,8 @@ def argument_format(text: str, chosen: str | None) -> str | None:
     """
     if found := format_by_opening(text):
         return found
-    if _extension(text) in (*_BY_EXTENSION, *_SCRIPTS, "txt", "dat", "xlsx") or text.endswith(".gz"):
+    has_extension = _extension(text) in (*_BY_EXTENSION, "txt", "dat", "xlsx") or text.endswith((".gz", ".R"))
+    if has_extension and not re.search("[ =]~", text):
         return None
     if chosen in ("lavaan", "dagify") and "~" in text.strip("~"):
         return chosen

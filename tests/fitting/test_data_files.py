@@ -293,7 +293,7 @@ CORRELATIONS = np.array([[1, 0.45, -0.2], [0.45, 1, 0.3], [-0.2, 0.3, 1]])
 PUBLISHED = {
     "stars": ",a,b,c\na,1,.45**,-.20*\nb,.45**,1,.30***\nc,-.20*,.30***,1\n",
     "lower": "a b c\n1\n.45** 1\n-.20† .30 1\n\n* p < .05. ** p < .01.\n",
-    "spss": ";a;b;c\na;1;,450(**);-,200\nb;,450(**);1;,300 *\nc;-,200;,300 *;1\n**. Correlation is significant\n",
+    "spss": ";a;b;c\na;1;,450(**);-,200\nb;,450(**);1;,300 *\nc;-,200;,300 *;1\n**. Correlation\n",
     "dashes": "Table 2\nVariable,a,b,c\na,—,,\nb,.45**,—,\nc,−.20,.30,—\nNote. N = 40.\n",
     "upper": ",a,b,c\na,-,.45**,-.20\nb,,-,.30\nc,,,-\n",
     "no diagonal": ",a,b,c\na,,,\nb,.45**,,\nc,-.20,.30,\n",

@@ -15,7 +15,20 @@ from dagiso_cli.readers.limits import MAX_BYTES
 
 @pytest.mark.parametrize(
     "name",
-    ["graph", "graph.json", "my graph", "a,b.csv", "run--2.txt", "out/a,b", "a->b.json", "[1].json", ""],
+    [
+        "graph",
+        "graph.json",
+        "my graph",
+        "a,b.csv",
+        "run--2.txt",
+        "out/a,b",
+        "a->b.json",
+        "[1].json",
+        "",
+        "2",
+        "a,b.R",
+        "~/g",
+    ],
 )
 def test_a_mistyped_file_name_is_no_graph(name):
     with pytest.raises(InputError, match="no such file"):
@@ -23,7 +36,18 @@ def test_a_mistyped_file_name_is_no_graph(name):
 
 
 @pytest.mark.parametrize(
-    ("literal", "nodes"), [("a,", 1), ('"a.csv"', 1), ("a, b", 2), ("a--b", 2), ("lo/hi->b", 2), ("[a]", 1)]
+    ("literal", "nodes"),
+    [
+        ("a,", 1),
+        ('"a.csv"', 1),
+        ("a, b", 2),
+        ("a--b", 2),
+        ("lo/hi->b", 2),
+        ("[a]", 1),
+        ("1", 1),
+        ("a->b.r", 2),
+        ("y ~ a.dat", 2),
+    ],
 )
 def test_what_counts_as_a_literal(literal, nodes):
     assert len(read_graph(literal).nodes) == nodes
