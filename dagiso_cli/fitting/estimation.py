@@ -123,7 +123,7 @@ def _discrepancy(run: Descent) -> float:
 
 
 def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) -> list[Descent]:
-    """A few if they all agree and no second solution can exist, and else as many as the work allows."""
+    """A few if they all agree, and else as many as the work allows."""
     runs: list[Descent] = []
     for values in islice(starts(objective.system, objective.root, wild), _MANY_STARTS):
         runs.append(objective.minimise(values, _STEPS))
@@ -131,7 +131,7 @@ def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) ->
         lowest = min(map(_discrepancy, runs))
         agreeing = sum(run.converged and run.discrepancy <= lowest + tie for run in runs)
         differing = sum(run.converged for run in runs) - agreeing
-        if (not wild and agreeing >= _FEW_STARTS * (1 + 2 * differing)) or (allowance < 0 and len(runs) > 1):
+        if agreeing >= _FEW_STARTS * (1 + wild + 2 * differing) or (allowance < 0 and len(runs) > 1):
             break
     return runs
 

@@ -1,5 +1,6 @@
 """A local minimum of the discrepancy F = log det Σ − log det S + tr(S Σ⁻¹) − p, by damped Newton steps."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +60,9 @@ class Discrepancy:
             gradient, curvature, scale, exact = self._model(state, free, damping, barrier)
             while damping < 1e8:
                 step = np.linalg.solve(curvature + np.diag(damping * scale), gradient)
-                moved = state.values.copy()
-                moved[free] -= step
-                trial = self._state(moved, barrier)
-                if trial is not None and trial.objective <= state.objective + self.noise:
+                trials = (self._state(moved, barrier) for moved in self._moves(state, free, step))
+                ceiling = state.objective + self.noise
+                if trial := next((t for t in trials if t and t.objective <= ceiling), None):
                     state = trial
                     break
                 damping = max(8 * damping, 1e-6)
@@ -88,6 +88,19 @@ class Discrepancy:
             largest = abs(loadings).argmax()
             units[h], free[edges[largest]] = 1 / (loadings[largest] or 1), False
         return values * self.system.factors(units), np.flatnonzero(free)
+
+    def _moves(self, state: _State, free: Indices, step: Floats) -> Iterator[Floats]:
+        """The straight step, and then one that bends Ω to keep Σ straight.
+
+        Ω is quadratic in Λ along the valley of a weak instrument, where straight steps would crawl.
+        """
+        system, moved = self.system, state.values.copy()
+        moved[free] -= step
+        yield moved
+        paths, structure = state.moments.effects[:, : system.size], system.structure(moved)
+        shift = paths @ (system.structure(state.values) - structure) @ state.moments.sigma
+        errors = structure @ (paths @ system.errors(moved) @ paths.T + shift + shift.T) @ structure.T
+        yield np.concatenate([moved[: system.edges], errors[system.u, system.v][system.edges :]])
 
     def _state(self, values: Floats, barrier: float) -> _State | None:
         p, penalty = self.system.observed, 0.0
