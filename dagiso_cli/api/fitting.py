@@ -1,12 +1,10 @@
 """Models against data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dagiso_cli import algebra, fitting
-from dagiso_cli.errors import InputError, note
+from dagiso_cli.errors import EngineError, InputError, note
 from dagiso_cli.fitting.arrays import Data, sample_of
 from dagiso_cli.fitting.likelihood import check_request, fit_model
 from dagiso_cli.fitting.results import Comparison, Fit
@@ -27,7 +25,7 @@ def fit(
     against: GraphLike | None = None,
     cyclic: bool = False,
     top: int | None = None,
-    budget: algebra.budget.Budget | None = None,
+    timeout: float | None = 30,
 ) -> Fit:
     """Fit a graph's Gaussian model by maximum likelihood, and test it by the deviance n log(det Σ̂ / det S).
 
@@ -51,8 +49,9 @@ def fit(
         A second model of the same observed nodes, to compare with.
     top
         How many tests of constraints to keep, worst first: by default all for a DAG, and else 1,000.
-    budget
-        Limits on Macaulay2, which `against` may need to tell how two models are related.
+    timeout
+        Seconds for each of two exact questions, which can need Macaulay2: whether coefficients have a
+        second value, and how `against` is related. The result says if one was left open.
 
     Returns
     -------
@@ -64,8 +63,6 @@ def fit(
     ------
     InputError
         If the data lack a node, have too few rows or are singular.
-    EngineError
-        If the relation to `against` needs Macaulay2, and that is missing or out of budget.
 
     Examples
     --------
@@ -76,22 +73,24 @@ def fit(
     >>> result.tests[0][:3]
     ('1', '4', ('2', '3'))
     """
-    graph = as_graph(graph)
-    models = models_to_fit(graph, None if against is None else as_graph(against), cyclic, alpha)
+    graph = as_graph(graph, cyclic)
+    models = models_to_fit(graph, None if against is None else as_graph(against, cyclic), cyclic, alpha, timeout)
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
     if not isinstance(data, Sample):
         data = sample_of(graph, data, columns, samples, drop_incomplete)
     elif samples is not None or columns is not None or drop_incomplete:
         raise InputError("these data are already read; samples and drop_incomplete go to read_data")
-    result = fit_models(graph, models, data, alpha, top, budget)
+    result = fit_models(graph, models, data, alpha, top, timeout)
     for problem in result.problems:
         note(problem)
     return result
 
 
-def models_to_fit(graph: Graph, against: Graph | None, cyclic: bool, alpha: float) -> list[Model]:
+def models_to_fit(graph: Graph, against: Graph | None, cyclic: bool, alpha: float, timeout: float | None) -> list[Model]:
     """The one or two models, checked before any data are read."""
+    if timeout is not None and not timeout > 0:
+        raise InputError("the timeout must be a positive number of seconds")
     if against and (odd := sorted(set(graph.observed) ^ set(against.observed))):
         raise InputError(
             f"only one of the two models observes {listed(odd)}, and likelihoods of different variables"
@@ -104,22 +103,24 @@ def models_to_fit(graph: Graph, against: Graph | None, cyclic: bool, alpha: floa
 
 
 def fit_models(
-    graph: Graph,
-    models: Sequence[Model],
-    sample: Sample,
-    alpha: float,
-    top: int | None,
-    budget: algebra.budget.Budget | None,
+    graph: Graph, models: Sequence[Model], sample: Sample, alpha: float, top: int | None, timeout: float | None
 ) -> Fit:
     """The first model's fit, compared with the second's if there is one."""
-    first, *others = (replace(fit_model(model, sample, alpha, top), nodes=graph.observed) for model in models)
-    if not others:
-        return first
+    fits = [replace(fit_model(model, sample, alpha, top, timeout), nodes=graph.observed) for model in models]
+    if len(fits) == 1:
+        return fits[0]
     g, h = models
-    return replace(
-        first, against=fitting.comparison.compare_fits(g, h, first, _related(g, h, others[0], budget))
-    )
+    return replace(fits[0], against=fitting.comparison.compare_fits(g, h, fits[0], _related(g, h, fits[1], timeout)))
 
 
-def _related(g: Model, h: Model, second: Fit, budget: algebra.budget.Budget | None) -> Comparison:
-    raise NotImplementedError
+def _related(g: Model, h: Model, second: Fit, timeout: float | None) -> Comparison:
+    try:
+        verdict = isomorphism.verdict.compare(g, h, keep_labels=True, budget=algebra.budget.Budget(timeout))
+    except EngineError as error:
+        return Comparison("undecided", None, False, second, problems=(str(error),))
+    if verdict.equivalent:
+        return Comparison("equivalent", None, verdict.proved, second)
+    proved = verdict.proved and verdict.submodel_proved
+    if verdict.submodel == "G" or verdict.submodel == "H":
+        return Comparison("nested", verdict.submodel, proved, second)
+    return Comparison("not nested" if verdict.submodel else "undecided", None, proved, second)

@@ -21,6 +21,12 @@ from dagiso_cli.errors import EngineError, InputError, note
 @graph_argument("g")
 @click.argument("data", type=click.Path(readable=False, allow_dash=True))
 @click.option(
+    "--against",
+    type=click.Path(readable=False, allow_dash=True),
+    metavar="H",
+    help="Compare with the model H: by the likelihood ratio if one is nested in the other, and by AIC and BIC.",
+)
+@click.option(
     "--alpha", type=float, default=0.05, show_default=True, metavar="A", help="The level of the test."
 )
 @click.option(
@@ -31,6 +37,14 @@ from dagiso_cli.errors import EngineError, InputError, note
 )
 @click.option("--drop-incomplete", is_flag=True, help="Leave out rows with missing values, and say how many.")
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="List the K worst constraints.")
+@click.option(
+    "--timeout",
+    type=float,
+    default=30,
+    show_default=True,
+    metavar="S",
+    help="Seconds for counting the values of coefficients, and for relating G to H.",
+)
 @format_option("latex")
 @hidden_option
 @cyclic_option
@@ -38,11 +52,13 @@ from dagiso_cli.errors import EngineError, InputError, note
 def fit(
     g: str,
     data: str,
+    against: str | None,
     alpha: float,
     samples: int | None,
     decimal: Literal["point", "comma"] | None,
     drop_incomplete: bool,
     top: int | None,
+    timeout: float,
     output_format: str,
     hidden: tuple[str, ...],
     cyclic: bool,
@@ -67,14 +83,14 @@ def fit(
     """
     # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if g == data == "-":
-        raise InputError("standard input can hold the graph or the data, not both")
-    graph = reader.graph(g, hidden)
-    models = api.fitting.models_to_fit(graph, None, cyclic, alpha)
+    if [g, data, against].count("-") > 1:
+        raise InputError("standard input can hold a graph or the data, not both")
+    graph, *other = reader.graphs([g] if against is None else [g, against], hidden)
+    models = api.fitting.models_to_fit(graph, other[0] if other else None, cyclic, alpha, timeout)
     sample = readers.data.samples.read_data(
         data, graph.sorted(), samples=samples, decimal=decimal, drop_incomplete=drop_incomplete
     )
-    result = api.fitting.fit_models(graph, models, sample, alpha, top, None)
+    result = api.fitting.fit_models(graph, models, sample, alpha, top, timeout)
     if empty := sample.empty_lines:
         note(f"rows with no values, skipped: {len(empty)}, the first on line {empty[0]}")
     if output_format == "json":
@@ -83,5 +99,9 @@ def fit(
         emit((reports.fit.fit_text if output_format == "text" else reports.fit.fit_latex)(result, top))
     if result.rejected is None:
         raise EngineError(f"no verdict: {result.problems[0]}")
+    if result.against and not result.against.fit.converged:
+        raise EngineError(f"no comparison: H {result.against.fit.problems[0]}")
+    if result.against and result.against.relation == "undecided":
+        raise EngineError("no test of G against H: it is undecided whether one is nested in the other")
     if result.rejected:
         raise click.exceptions.Exit(1)

@@ -1,6 +1,6 @@
 """Estimates on the user's scale and standardised, with standard errors from the expected information."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,7 @@ from dagiso_cli.fitting.estimation import Estimate
 from dagiso_cli.fitting.results import Coefficient
 from dagiso_cli.fitting.sample import Sample
 from dagiso_cli.fitting.system import Indices, Moments
+from dagiso_cli.fitting.uniqueness import Uniqueness
 
 _FLAT = 1e-11  # An eigenvalue of the scaled information that rounding cannot tell from 0.
 
@@ -117,14 +118,14 @@ class _Scale:
 
 
 def coefficients(
-    estimate: Estimate, moments: Moments, root: Floats, sample: Sample, unsettled: Collection[int]
+    estimate: Estimate, moments: Moments, root: Floats, sample: Sample, unique: Uniqueness
 ) -> tuple[Coefficient, ...]:
-    """`sample` has the model's nodes in order. The parents of `unsettled` nodes were a free choice."""
+    """`sample` has the model's nodes in order."""
     system, graph = estimate.system, estimate.model.graph
-    blocks, markers = list(directions(estimate, moments, root)), _markers(estimate)
+    blocks, markers = list(directions(estimate, moments, root)), unique.markers
     known = np.zeros(len(system.u), dtype=bool)
     known[np.concatenate([block.parameters for block in blocks])] = True
-    known &= ~np.isin(system.v, list(unsettled))
+    known[list(unique.ambiguous)] = False
     rivals = [(values, system.moments(values)) for values in estimate.rivals]
 
     def reported(scale: _Scale, scales: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
@@ -150,6 +151,9 @@ def coefficients(
         estimates, errors, determined = reported(raw, ones if sample.is_standardized else sample.scales)
         scaled = _Scale(estimate, markers, np.ones(system.size, dtype=bool), correlations=True)
         standardized, standardized_errors, _ = reported(scaled, ones)
+    known_errors = known[scaled.variances]
+    unknown = (system.signs < 0) & ~(known_errors[system.u] & known_errors[system.v])
+    standardized[unknown] = standardized_errors[unknown] = np.nan
     fixed = np.zeros(len(known), dtype=bool)
     fixed[list(markers.values())] = True
     for h, marker in markers.items():
@@ -166,27 +170,3 @@ def coefficients(
     cells[~np.isfinite(numbers)] = None
     columns = kinds, names[system.u], names[system.v], *cells, determined.tolist(), fixed.tolist()
     return tuple(map(Coefficient._make, zip(*columns)))
-
-
-def _markers(estimate: Estimate) -> dict[int, int]:
-    """The parameter that is 1 for each hidden node, in an order in which each rests on earlier ones.
-
-    It is the input's choice, or else the edge to the first child by name, an observed one if possible.
-    """
-    graph = estimate.model.graph
-    index = {(u, v): k for k, (is_edge, u, v) in enumerate(estimate.model.parameters) if is_edge or u == v}
-    chosen = {graph.position[h]: graph.position[x] for h, x in graph.markers}
-    waiting = [h for district in estimate.districts for h in district.nodes if h in district.hidden]
-    markers: dict[int, int] = {}
-
-    def is_ready(v: int) -> bool:
-        return v < estimate.system.observed or v in markers
-
-    while waiting:
-        wanted = [(h, chosen[h]) for h in waiting if (h, chosen.get(h)) in index]
-        ready = [(h, x) for h, x in wanted if is_ready(graph.children[h][0] if x == h else x)]
-        unasked = [h for h in waiting if h not in dict(wanted)] + waiting
-        h, x = next(iter(ready or ((h, x) for h in unasked for x in graph.children[h] if is_ready(x))))
-        markers[h] = index[h, x]
-        waiting.remove(h)
-    return markers

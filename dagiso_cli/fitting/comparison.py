@@ -26,20 +26,18 @@ def compare_fits(g: Model, h: Model, first: Fit, related: Comparison) -> Compari
         if abs(first.deviance - second.deviance) <= noise:
             return related
         return replace(related, problems=("their deviances differ, since they differ in inequalities",))
-    problems = tuple(
-        f"{name}: {text}" for name, fit in (("G", first), ("H", second)) for text in fit.problems
-    )
-    if not problems:
+    improper = [f"{name}: {text}" for name, fit in (("G", first), ("H", second)) for text in fit.problems]
+    related = replace(related, problems=(*related.problems, *improper))
+    if not improper:
         aic, bic = _lower(first.aic, second.aic, noise), _lower(first.bic, second.bic, noise)
         related = replace(related, aic_prefers=aic, bic_prefers=bic)
-    related = replace(related, problems=problems)
     if related.submodel is None:
         return related
     small, large = (g, h) if related.submodel == "G" else (h, g)
     gain = (first.deviance - second.deviance) * (1 if small is g else -1)
     if gain < -noise:
         worse = "the larger model fits worse, so its inequalities exclude the other's estimate"
-        return replace(related, problems=(*problems, worse))
+        return replace(related, problems=(*related.problems, worse))
     p, gain, df = len(g.nodes), max(gain, 0), large.dimension - small.dimension
     inner, outer = exact_in_degrees(small), exact_in_degrees(large)
     if inner is None or outer is None:

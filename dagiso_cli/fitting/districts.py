@@ -42,12 +42,16 @@ class District:
         acyclic graph without bows is solved linearly (Brito and Pearl, 2002).
         """
         graph = self.model.graph
-        pure = {v for v in self.observed if len(graph.parents[v]) == 1 and not graph.siblings[v]}
         return (
             graph.is_acyclic
-            and all(len(pure.intersection(graph.children[h])) >= 2 for h in self.hidden)
+            and all(len(self.pure_indicators(h)) >= 2 for h in self.hidden)
             and all(set(graph.parents[v]).isdisjoint(graph.siblings[v]) for v in self.observed + self.hidden)
         )
+
+    def pure_indicators(self, h: int) -> list[int]:
+        """The observed children of a hidden node that have no other cause."""
+        graph = self.model.graph
+        return [v for v in self.observed if graph.parents[v] == (h,) and not graph.siblings[v]]
 
     @cached_property
     def nodes(self) -> list[int]:

@@ -93,7 +93,9 @@ def _search(district: District, root: Floats) -> _Optimum:
     size = len(system.u)
     allowance = int(_WORK / (1 + (size / 70) ** 2 + (size / 250) ** 3))
     runs = _descents(objective, not district.has_one_solution, allowance, tie)
-    tried = len(runs)
+    tried, last_steps = len(runs), min(_LAST_STEPS, allowance + _STEPS)
+    if not (lowest := min(runs, key=_discrepancy)).converged:
+        runs.append(objective.minimise(lowest.values, last_steps))
 
     def is_proper(run: Descent) -> bool:
         return is_positive_definite(system.errors(run.values) + 1e-7 * np.eye(system.size))
@@ -106,7 +108,7 @@ def _search(district: District, root: Floats) -> _Optimum:
     if chosen is None:
         bounded = _bounded_descents(objective, allowance)
         ceiling = min(map(_discrepancy, bounded + list(filter(is_proper, runs))))
-        runs.append(objective.minimise(bounded[0].values, min(_LAST_STEPS, allowance + _STEPS)))
+        runs.append(objective.minimise(bounded[0].values, last_steps))
         chosen = best(list(filter(is_proper, runs)), ceiling) or best(runs, ceiling)
     if chosen is None:
         return _Optimum(runs[-1].values, converged=False, starts=tried)

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-import dagiso_cli
-from dagiso_cli import fitting, graphs
+from dagiso_cli import fitting
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.coefficients import coefficients
 from dagiso_cli.fitting.columns import match_columns
@@ -15,7 +14,7 @@ from dagiso_cli.fitting.estimation import Estimate, estimate
 from dagiso_cli.fitting.indices import indices
 from dagiso_cli.fitting.results import Fit
 from dagiso_cli.fitting.sample import Sample, check_node_count, listed
-from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.fitting.uniqueness import uniqueness
 from dagiso_cli.models.model import Model
 
 MAX_HIDDEN_NODES = 400
@@ -34,7 +33,7 @@ def check_request(model: Model, alpha: float) -> None:
         )
 
 
-def fit_model(model: Model, sample: Sample, alpha: float, top: int | None) -> Fit:
+def fit_model(model: Model, sample: Sample, alpha: float, top: int | None, timeout: float | None) -> Fit:
     """`model` is that of a sorted graph, so that no choice made here depends on how it was typed."""
     sample, p = sample.of(match_columns(model.nodes, sample.names)), len(model.nodes)
     if not model.dag and (close := np.flatnonzero(abs(sample.root.diagonal()) < _RESOLUTION)).size:
@@ -79,10 +78,12 @@ def fit_model(model: Model, sample: Sample, alpha: float, top: int | None) -> Fi
         deviance = deviance if df else 0.0
         p_value = deviance_tail(deviance, sample.size, degrees or even_in_degrees(p, df))
         result = replace(result, p_value=p_value, chi_square_p_value=chi_square_tail(deviance, df))
+    unique = uniqueness(model, found.districts, timeout)
     return replace(
         result,
         deviance=deviance,
-        coefficients=coefficients(found, moments, root, sample, _unsettled(model.graph)),
+        coefficients=coefficients(found, moments, root, sample, unique),
+        unchecked=unique.unchecked,
         **indices(model, sample, moments.sigma[:p, :p], deviance, df),  # type: ignore[arg-type]
     )
 
@@ -114,30 +115,3 @@ def _problems(found: Estimate, errors: Floats) -> tuple[str, ...]:
                 f"improper solution: the covariance matrix for {involved} is not positive definite"
             )
     return tuple(problems)
-
-
-def _unsettled(graph: Graph) -> set[int]:
-    """The ends of the undirected edges that could have been directed either way."""
-    if not graph.given:
-        return set()
-    given, pattern = (
-        graph.given.in_order(graph.nodes),
-        graphs.cpdag.cpdag(Dag.from_arcs(graph.nodes, graph.arcs)),
-    )
-    loose = set(given.undirected_arcs).intersection(pattern.undirected_arcs)
-    known, chosen = {*given.arcs, *pattern.arcs}, set(graph.arcs)
-
-    def is_open(u: int, v: int) -> bool:
-        if len(known) == len(pattern.arcs):
-            return True
-        head, tail = (u, v) if (u, v) in chosen else (v, u)
-        near = {*graph.parents[tail], *graph.children[tail]}
-        return all(a in near for a, b in known if b == head) and graphs.extension.is_extendable(
-            range(len(graph.nodes)), {*known, (tail, head)}, loose - {(u, v)}
-        )
-
-    return {v for edge in loose if is_open(*edge) for v in edge}
-
-
-def fit(*arguments, **options):  # type: ignore[no-untyped-def]
-    return dagiso_cli.api.fitting.fit(*arguments, **options)

@@ -9,7 +9,7 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.system import Indices, Moments, System
 
 _LEAST_DAMPING = 1e-10
-_FAR = 1e3  # No optimum of use has a standardised parameter this large, unless regressors are collinear.
+_FAR = 2e4  # No optimum of use has a standardised variance this large, unless regressors are collinear.
 
 
 class Descent(NamedTuple):
@@ -58,10 +58,11 @@ class Discrepancy:
                 values, free = self.rescaled(state.values)
                 state = self._state(values, barrier) or state
             gradient, curvature, scale, exact = self._model(state, free, damping, barrier)
+            noise = self.noise * max(1, abs(state.values).max())
+            ceiling = state.objective + noise
             while damping < 1e8:
                 step = np.linalg.solve(curvature + np.diag(damping * scale), gradient)
                 trials = (self._state(moved, barrier) for moved in self._moves(state, free, step))
-                ceiling = state.objective + self.noise
                 if trial := next((t for t in trials if t and t.objective <= ceiling), None):
                     state = trial
                     break
@@ -69,7 +70,7 @@ class Discrepancy:
             else:
                 break
             # A saddle is no optimum, so the last step must be Newton's own.
-            settled = exact and damping < 1e-5 and gradient @ step < max(self.noise, 1e-3 * barrier)
+            settled = exact and damping < 1e-5 and gradient @ step < max(noise, 1e-3 * barrier)
             if settled or state.objective < self.noise:
                 return Descent(self.rescaled(state.values)[0], state.discrepancy, True, taken)
             damping = max(damping / 6, _LEAST_DAMPING)

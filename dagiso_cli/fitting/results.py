@@ -105,6 +105,8 @@ class Fit:
     rmsea: float | None = None
     srmr: float | None = None
     coefficients: tuple[Coefficient, ...] = field(default=(), repr=False)
+    unchecked: str | None = None
+    """Why a second value of the coefficients could not be ruled out, if it could not."""
     against: Comparison | None = None
 
     @property
@@ -129,7 +131,7 @@ class Comparison:
     fit: Fit = field(repr=False)
     """Of H."""
     problems: tuple[str, ...] = ()
-    """Why there is no test and no preference."""
+    """Why a test or a preference is missing, or in doubt."""
     aic_prefers: Literal["G", "H"] | None = None
     bic_prefers: Literal["G", "H"] | None = None
     deviance: float | None = None

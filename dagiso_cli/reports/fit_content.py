@@ -102,7 +102,11 @@ def _coefficients(fit: Fit, notation: Notation) -> Iterator[str | Table]:
     ]
     yield Table(["coefficient", "estimate", "s.e.", "standardized", "s.e."], rows)
     if not all(c.determined for c in fit.coefficients):
-        yield "undetermined: other values fit the data exactly as well"
+        yield "undetermined: the covariances do not single out one value"
+    if fit.unchecked:
+        yield notation.words(f"a second set of values is not ruled out: {fit.unchecked}")
+    if fit.starts:
+        yield f"best of {fit.starts} starts; df, constraints and uniqueness are found at random points"
     if fit.standardized_data:
         yield "the data are correlations, so all figures are for variables of variance 1"
 
@@ -116,7 +120,7 @@ def _comparison(comparison: Comparison, notation: Notation) -> Iterator[str]:
         "not nested": "neither of G and H is nested in the other, so there is no likelihood-ratio test",
         "undecided": "whether one of G and H is nested in the other is undecided",
     }[comparison.relation]
-    yield relation + ("" if comparison.proved else " (checked at random points)")
+    yield relation + ("" if comparison.proved or comparison.relation == "undecided" else " (checked at random points)")
     if comparison.p_value is not None:
         word = "rejected" if comparison.rejected else "not rejected"
         p = _p_is(comparison.p_value)
@@ -130,7 +134,7 @@ def _comparison(comparison: Comparison, notation: Notation) -> Iterator[str]:
     yield from map(notation.words, comparison.problems)
     if other.converged:
         yield f"H: deviance {math(f'{other.deviance:.4f}')} on {other.df} df, {_criteria(other, math)}"
-    if comparison.relation != "equivalent" and not comparison.problems:
+    if comparison.aic_prefers or comparison.bic_prefers:
         aic, bic = (name or "neither" for name in (comparison.aic_prefers, comparison.bic_prefers))
         yield f"AIC prefers {aic}, and BIC {bic}"
 
