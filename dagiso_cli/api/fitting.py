@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dagiso_cli import algebra, fitting
+from dagiso_cli import algebra, fitting, isomorphism
 from dagiso_cli.errors import EngineError, InputError, note
 from dagiso_cli.fitting.arrays import Data, sample_of
 from dagiso_cli.fitting.likelihood import check_request, fit_model
@@ -74,7 +74,9 @@ def fit(
     ('1', '4', ('2', '3'))
     """
     graph = as_graph(graph, cyclic)
-    models = models_to_fit(graph, None if against is None else as_graph(against, cyclic), cyclic, alpha, timeout)
+    models = models_to_fit(
+        graph, None if against is None else as_graph(against, cyclic), cyclic, alpha, timeout
+    )
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
     if not isinstance(data, Sample):
@@ -87,7 +89,9 @@ def fit(
     return result
 
 
-def models_to_fit(graph: Graph, against: Graph | None, cyclic: bool, alpha: float, timeout: float | None) -> list[Model]:
+def models_to_fit(
+    graph: Graph, against: Graph | None, cyclic: bool, alpha: float, timeout: float | None
+) -> list[Model]:
     """The one or two models, checked before any data are read."""
     if timeout is not None and not timeout > 0:
         raise InputError("the timeout must be a positive number of seconds")
@@ -103,14 +107,21 @@ def models_to_fit(graph: Graph, against: Graph | None, cyclic: bool, alpha: floa
 
 
 def fit_models(
-    graph: Graph, models: Sequence[Model], sample: Sample, alpha: float, top: int | None, timeout: float | None
+    graph: Graph,
+    models: Sequence[Model],
+    sample: Sample,
+    alpha: float,
+    top: int | None,
+    timeout: float | None,
 ) -> Fit:
     """The first model's fit, compared with the second's if there is one."""
     fits = [replace(fit_model(model, sample, alpha, top, timeout), nodes=graph.observed) for model in models]
     if len(fits) == 1:
         return fits[0]
     g, h = models
-    return replace(fits[0], against=fitting.comparison.compare_fits(g, h, fits[0], _related(g, h, fits[1], timeout)))
+    return replace(
+        fits[0], against=fitting.comparison.compare_fits(g, h, fits[0], _related(g, h, fits[1], timeout))
+    )
 
 
 def _related(g: Model, h: Model, second: Fit, timeout: float | None) -> Comparison:

@@ -11,6 +11,7 @@ from dagiso_cli.commands.graphs import (
     cyclic_option,
     graph_argument,
     hidden_option,
+    listed_names,
     reading_options,
 )
 from dagiso_cli.commands.output import emit, format_option
@@ -24,7 +25,7 @@ from dagiso_cli.errors import EngineError, InputError, note
     "--against",
     type=click.Path(readable=False, allow_dash=True),
     metavar="H",
-    help="Compare with the model H: by the likelihood ratio if one is nested in the other, and by AIC and BIC.",
+    help="Compare with the model H, by AIC and BIC and, if they are nested, by the likelihood ratio.",
 )
 @click.option(
     "--alpha", type=float, default=0.05, show_default=True, metavar="A", help="The level of the test."
@@ -85,7 +86,13 @@ def fit(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if [g, data, against].count("-") > 1:
         raise InputError("standard input can hold a graph or the data, not both")
-    graph, *other = reader.graphs([g] if against is None else [g, against], hidden)
+    written = [reader.graph(source) for source in (g, against) if source is not None]
+    known = {name for each in written for name in each.nodes}
+    # A name is hidden in each graph that has it, and refused if neither has.
+    graph, *other = (
+        reader.hiding(each, [v for v in listed_names(hidden, each) if v in each.position or v not in known])
+        for each in written
+    )
     models = api.fitting.models_to_fit(graph, other[0] if other else None, cyclic, alpha, timeout)
     sample = readers.data.samples.read_data(
         data, graph.sorted(), samples=samples, decimal=decimal, drop_incomplete=drop_incomplete

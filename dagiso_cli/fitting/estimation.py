@@ -10,7 +10,7 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.districts import District, districts
 from dagiso_cli.fitting.newton import Descent, Discrepancy, is_positive_definite
-from dagiso_cli.fitting.starts import starts
+from dagiso_cli.fitting.starts import negative_starts, starts
 from dagiso_cli.fitting.system import System
 from dagiso_cli.models.model import Model
 
@@ -110,6 +110,10 @@ def _search(district: District, root: Floats) -> _Optimum:
         ceiling = min(map(_discrepancy, bounded + list(filter(is_proper, runs))))
         runs.append(objective.minimise(bounded[0].values, last_steps))
         chosen = best(list(filter(is_proper, runs)), ceiling) or best(runs, ceiling)
+        beyond = islice(
+            negative_starts(system, objective.root), min(2 * _FEW_STARTS, 1 + allowance // _STEPS)
+        )
+        chosen = chosen or best([objective.minimise(values, _STEPS) for values in beyond], ceiling)
     if chosen is None:
         return _Optimum(runs[-1].values, converged=False, starts=tried)
     found = [chosen.values]

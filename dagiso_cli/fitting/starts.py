@@ -1,7 +1,7 @@
 """Starting values: regressions on stand-ins for the hidden nodes, and then ever wilder variations."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, cycle
 from random import Random
 
 import numpy as np
@@ -24,6 +24,14 @@ def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
                 shaken = _normal(rng, system.edges) > -0.5
                 values[: system.edges] += spread * _normal(rng, system.edges) * shaken
         yield _with_errors(system, covariances, values)
+
+
+def negative_starts(system: System, root: Floats) -> Iterator[Floats]:
+    """With each hidden node's variance below 0 in turn, which a descent often cannot reach from above."""
+    variances = np.flatnonzero((system.u == system.v) & (system.u >= system.observed))
+    for k, values in zip(cycle(variances), starts(system, root, wild=False)):
+        values[k] *= -0.05
+        yield values
 
 
 def _normal(rng: Random, size: int) -> Floats:

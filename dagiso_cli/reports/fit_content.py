@@ -120,7 +120,9 @@ def _comparison(comparison: Comparison, notation: Notation) -> Iterator[str]:
         "not nested": "neither of G and H is nested in the other, so there is no likelihood-ratio test",
         "undecided": "whether one of G and H is nested in the other is undecided",
     }[comparison.relation]
-    yield relation + ("" if comparison.proved or comparison.relation == "undecided" else " (checked at random points)")
+    yield relation + (
+        "" if comparison.proved or comparison.relation == "undecided" else " (checked at random points)"
+    )
     if comparison.p_value is not None:
         word = "rejected" if comparison.rejected else "not rejected"
         p = _p_is(comparison.p_value)

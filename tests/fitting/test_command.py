@@ -31,6 +31,64 @@ def test_a_shortened_list_says_so(command):
     )
 
 
+HEYWOOD, UNRELATED = "a b c\n1\n.8 1\n.8 .5 1", "a b c\n1\n.5 1\n.5 0 1"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "problem"), [(HEYWOOD, "negative variance for a"), (UNRELATED, "did not converge")]
+)
+@pytest.mark.parametrize("form", ["text", "json", "latex"])
+def test_a_failed_fit_has_no_verdict_in_any_format(command, matrix, problem, form):
+    done = command("fit", "f =~ a + b + c", "-", "--samples", 99, "--format", form, input=matrix)
+    assert done.returncode == 3
+    assert problem in done.stderr
+    assert problem in done.stdout.lower()
+    assert "not rejected" not in done.stdout
+    assert form != "json" or json.loads(done.stdout)["rejected"] is None
+
+
+def test_hidden_nodes_by_option_and_feedback_loops(command):
+    done = command("fit", "u->1, u->2, u->3, u->4", DATA, "--hidden", "u", "--format", "json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["df"], record["nodes"]) == (1, 2, list("1234"))
+    assert [test["kind"] for test in record["tests"]] == ["tetrad"] * 3
+    assert (
+        record["coefficients"][0] | {"kind": "edge", "from": "u", "to": "1", "estimate": 1}
+        == record["coefficients"][0]
+    )
+    assert "4 -> 3" in command("fit", "1->3->4->3, 2->4", DATA, "--cyclic").stdout
+
+
+def test_what_is_not_known_is_said(command):
+    assert "no constraint is listed" in command("fit", "1->2->3->4, 1->3, 2<->4", DATA).stdout
+    assert "1 -> 2       undetermined" in command("fit", "1->2, 1<->2", DATA).stdout
+    assert "are correlations" in command("fit", "a->b->c", "-", "--samples", 99, input=HEYWOOD).stdout
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        ("1<-2->3->4, 2->4", "G and H are equivalent"),
+        (FALSE, "H is rejected against G at level 0.05"),
+        ("1->2->3->4, 2->4, 1<->3", "G is not rejected against H"),
+        ("u->1, u->2, u->3, u->4", "AIC prefers G, and BIC G"),
+    ],
+)
+def test_against(command, other, said):
+    hidden = ["--hidden", "u"] * ("u" in other)
+    done = command("fit", TRUE, DATA, "--against", other, *hidden)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert said in done.stdout
+    record = json.loads(command("fit", TRUE, DATA, "--against", other, "--format", "json", *hidden).stdout)
+    alone = json.loads(command("fit", other, DATA, "--format", "json", *hidden).stdout)
+    assert record["against"]["fit"] | {"nodes": 0} == alone | {"nodes": 0}
+
+
+def test_a_comparison_that_does_not_finish_is_no_pass(command):
+    done = command("fit", "a->b->c, a->c", "-", "--samples", 99, "--against", "f =~ a+b+c", input=UNRELATED)
+    assert (done.returncode, "H did not converge" in done.stderr) == (3, True)
+
+
 def test_rows_are_not_dropped_in_silence(command):
     text = DATA.read_text() + ",,,\n1,,2,3\n"
     assert command("fit", TRUE, "-", input=text).returncode == 2
@@ -49,6 +107,11 @@ def test_an_underflow_is_not_printed_as_zero(command):
     [
         ((TRUE, "absent.csv"), "absent.csv: cannot read"),
         (("-", "-"), "not both"),
+        ((TRUE, "-", "--against", "-"), "not both"),
+        ((TRUE, DATA, "--against", "1->2"), "only one of the two models observes 3, 4"),
+        ((TRUE, DATA, "--hidden", "u"), "u is not a node"),
+        ((TRUE, DATA, "--timeout", 0), "timeout"),
+        (("dag { 3 [selected] 1->3<-2 }", DATA), "selected"),
         ((TRUE, DATA, "--alpha", 5), "alpha"),
         (("1->2->3->1", DATA), "--cyclic"),
     ],
@@ -117,6 +180,11 @@ def test_the_latex_compiles_with_awkward_names(dagiso, tmp_path):
     np.savetxt(tmp_path / "d.csv", rows, delimiter=",", header=",".join(names), comments="")
     body = dagiso("fit", "g.json", "d.csv", "--format", "latex", cwd=tmp_path).stdout
     assert body.count(r"\perp\!") == 65
+    factors = {"nodes": [*names, "f_1^"], "edges": [["f_1^", name] for name in names], "hidden": ["f_1^"]}
+    (tmp_path / "h.json").write_text(json.dumps(factors))
+    more = dagiso("fit", "h.json", "d.csv", "--against", "g.json", "--format", "latex", cwd=tmp_path).stdout
+    assert r"\det" in more
+    body += "\n\n" + more
     document = rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "fit.tex").write_text(document)
     done = subprocess.run(

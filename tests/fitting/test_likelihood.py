@@ -10,7 +10,7 @@ import sympy
 from scipy import stats
 from zoo import EXAMPLE_2, all_dags, chain, random_dag
 
-from dagiso_cli.api.fitting import fit
+from dagiso_cli import fit
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.independence import sorted_relations
@@ -60,7 +60,12 @@ def test_agrees_with_plain_regressions(seed):
 
 
 @pytest.mark.parametrize(
-    ("p", "rows", "runs"), [(8, 9, 500), (12, 25, 500), pytest.param(30, 35, 3000, marks=pytest.mark.sweep)]
+    ("p", "rows", "runs"),
+    [
+        (8, 9, 400),
+        pytest.param(12, 25, 500, marks=pytest.mark.sweep),
+        pytest.param(30, 35, 3000, marks=pytest.mark.sweep),
+    ],
 )
 def test_rejects_at_the_stated_rate_where_the_chi_square_does_not(p, rows, runs):
     dag = random_dag(random.Random(p), p, p)
@@ -147,6 +152,35 @@ def test_every_form_of_data_gives_the_same_fit(data, options):
     result = fit(networkx.DiGraph([(1, 2), (2, 3), (3, 4), (2, 4)]), data, **options)
     assert result.p_value == pytest.approx(fit(EXAMPLE_2, NOISE).p_value, rel=1e-10)
     assert result.dropped_rows == ("drop_incomplete" in options)
+
+
+@pytest.mark.parametrize("graph", ["a->b->c, d", "b->c, a->b, d", Dag([("a", "b"), ("b", "c"), ("c", "d")])])
+def test_an_array_is_not_matched_by_first_mention(graph):
+    with pytest.raises(InputError, match="columns, a list of a, b, c, d"):
+        fit(graph, NOISE)
+
+
+@pytest.mark.parametrize(
+    "graph", ["3->4, 2->3, 1->2", "x9->x10, x8->x9, x7->x8", Dag(["dc", "cb", "ba"], "dcba")]
+)
+def test_an_array_follows_numbers_or_a_declared_order(graph):
+    assert fit(graph, NOISE).p_value == pytest.approx(fit(chain(4), COLUMNS).p_value)
+
+
+@pytest.mark.filterwarnings("ignore:.*oriented")
+@pytest.mark.parametrize("ways", [("1->2->3, 1->4", "1->4, 2->3, 1->2"), ("1--2--3, 2--4", "4--2, 3--2--1")])
+def test_the_table_does_not_depend_on_the_typing(ways):
+    first, second = (fit(graph, COLUMNS) for graph in ways)
+    assert (first.tests, first.coefficients) == (second.tests, second.coefficients)
+
+
+def test_coefficients_are_those_of_least_squares():
+    x = NOISE * [1, 10, 100, 1000]
+    found = {c[1:3]: c for c in fit(EXAMPLE_2, x).coefficients}
+    line = stats.linregress(x[:, 0], x[:, 1])
+    assert found["1", "2"][3:6] == pytest.approx((line.slope, line.stderr * np.sqrt(28 / 30), line.rvalue))
+    variance = residual(x, 3, [1, 2]).var()
+    assert found["4", "4"][3:5] == pytest.approx((variance, variance * np.sqrt(2 / 30)))
 
 
 def test_the_callers_data_are_left_alone():

@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from scipy import stats
+from simulation import rows
+
+from dagiso_cli import InputError, fit
+from dagiso_cli.fitting.comparison import is_regular
+from dagiso_cli.models.model import Model
+from dagiso_cli.readers.sources import as_graph
+
+pytestmark = pytest.mark.filterwarnings("ignore::dagiso_cli.errors.DagisoWarning")
+
+THREE = "f =~ a + b + c; g =~ d + e + h; i =~ j + k + l"
+TWO = "f =~ a + b + c; g =~ d + e + h"
+ONE = "f =~ a + b + c + d + e + h"
+
+
+def unrestricted(factors, indicators="a b c d e h"):
+    return (
+        f"dag {{ {' '.join(f + ' [latent]' for f in factors)} {{{' '.join(factors)}}} -> {{{indicators}}} }}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("g", "h"), [("a->b->c", "c->b->a"), (TWO, TWO + "; g ~ f"), ("a<->b<->c", "a->b<-c")]
+)
+def test_equivalent_models_get_no_test_and_no_preference(g, h):
+    result = fit(g, rows(g, 300, 0), against=h)
+    other = result.against
+    assert (other.relation, other.submodel, other.problems) == ("equivalent", None, ())
+    assert other.p_value is other.rejected is other.aic_prefers is other.bic_prefers is None
+    assert other.fit.deviance == pytest.approx(result.deviance)
+
+
+def test_equivalent_models_may_differ_in_inequalities():
+    r = [[1, 0.5, 0.5], [0.5, 1, 0], [0.5, 0, 1]]
+    other = fit("a->b->c, a->c", r, columns="abc", samples=99, against="f =~ a + b + c").against
+    assert (other.relation, other.problems) == ("equivalent", ("the fit of H did not converge",))
+
+
+@pytest.mark.parametrize(("small", "large"), [(TWO, TWO + "; a ~~ d; b ~~ e"), (ONE, TWO)])
+def test_nested_models_get_the_likelihood_ratio_either_way_round(small, large):
+    data = rows(large, 500, 2)
+    inner, outer = fit(small, data, against=large), fit(large, data, against=small)
+    gain, df = inner.deviance - outer.deviance, inner.df - outer.df
+    for other, name in (inner.against, "G"), (outer.against, "H"):
+        assert (other.relation, other.submodel, other.singular, other.rejected) == (
+            "nested",
+            name,
+            False,
+            True,
+        )
+        assert (other.deviance, other.df) == (pytest.approx(gain), df)
+        assert other.chi_square_p_value == pytest.approx(stats.chi2.sf(gain, df), rel=1e-6, abs=0)
+        assert np.log(other.p_value) == pytest.approx(np.log(other.chi_square_p_value), rel=0.03)
+        assert name != other.aic_prefers is not None
+
+
+def test_one_more_edge_is_tested_as_by_students_t():
+    data = rows("a->b->c->d", 9, 0)
+    other = fit("a->b->c->d", data, against="a->b->c->d, b->d").against
+    (test,) = [test for test in fit("a->b->c->d", data).tests if test[:2] == ("b", "d")]
+    assert other.p_value == pytest.approx(test.p_value, rel=1e-8)
+
+
+def test_other_models_get_the_criteria():
+    result = fit("a->b->c, d", rows("a->b->c, d", 60, 1), against="a->d<-c, a->b, b->d")
+    other = result.against
+    assert (other.relation, other.submodel, other.p_value) == ("not nested", None, None)
+    assert result.aic < other.fit.aic
+    assert (other.aic_prefers, other.bic_prefers) == ("G", "G")
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "regular"),
+    [
+        (ONE, TWO, True),
+        (TWO, unrestricted("fg"), True),
+        (TWO + "; f ~~ 0*g", TWO, True),
+        ("z->x->y, w", "z->x->y, x<->y, w", True),
+        ("a, b, c, d, e, h", ONE, False),
+        (ONE, unrestricted("fg"), False),
+        (unrestricted("fg", "a b c d e h i"), unrestricted("fgk", "a b c d e h i"), False),
+        ("z, w, x->y", "z->x->y, w->x, x<->y", False),
+        ("f =~ a + b; g =~ c + d; f ~~ 0*g", "f =~ a + b; g =~ c + d", False),
+        (THREE, THREE + "; a ~~ d", True),
+    ],
+)
+def test_singular_nestings_are_told_from_regular_ones(small, large, regular):
+    assert is_regular(*(Model(as_graph(text).sorted()) for text in (small, large))) == regular
+
+
+def test_a_singular_nesting_gets_a_bound_and_no_chi_square():
+    result = fit(ONE, rows(TWO, 200, 0), against=unrestricted("fg"))
+    other = result.against
+    assert (other.singular, other.chi_square_p_value, other.df, other.rejected) == (True, None, 5, True)
+    assert stats.chi2.sf(other.deviance, result.df) < other.p_value < 1e-4
+
+
+def test_an_improper_fit_is_preferred_by_nothing():
+    r = [[1, 0.8, 0.8], [0.8, 1, 0.5], [0.8, 0.5, 1]]
+    other = fit("a->b->c", r, columns="abc", samples=99, against="f =~ a + b + c").against
+    assert (other.aic_prefers, other.problems) == (None, ("H: improper solution: negative variance for a",))
+
+
+def test_a_relation_that_is_not_found_in_time_is_undecided():
+    other = fit(ONE, rows(ONE, 99, 0), against=TWO + "; a ~~ d", timeout=1e-9).against
+    assert (other.relation, other.p_value, other.proved) == ("undecided", None, False)
+
+
+def test_models_of_different_variables_are_refused():
+    with pytest.raises(InputError, match="only one of the two models observes c"):
+        fit("a->b", {}, against="a->b->c")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("small", "large", "size", "runs"),
+    [(TWO, TWO + "; a ~~ d; b ~~ e", 100, 600), (ONE, TWO, 200, 400), (ONE, unrestricted("fg"), 200, 60)],
+)
+def test_rejects_at_the_stated_rate(small, large, size, runs):
+    found = [fit(small, rows(small, size, seed, parameters=0), against=large).against for seed in range(runs)]
+    alarms = sum(bool(other.rejected) for other in found)
+    side = "greater" if any(other.singular for other in found) else "two-sided"
+    assert stats.binomtest(alarms, runs, 0.05, alternative=side).pvalue > 0.01

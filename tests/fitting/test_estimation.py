@@ -1,0 +1,338 @@
+"""Maximum likelihood with hidden variables: the optimum, its errors, and what must not pass as a fit."""
+
+import random
+
+import numpy as np
+import pytest
+from mixed_zoo import factor_model, random_mixed, retyped
+from scipy import optimize, stats
+from simulation import covariances, estimates, random_model, rows, true_values
+
+from dagiso_cli import DagisoWarning, Graph, InputError, fit
+from dagiso_cli.fitting import estimation
+from dagiso_cli.fitting.newton import Discrepancy
+from dagiso_cli.fitting.system import System
+from dagiso_cli.models.model import Model
+from dagiso_cli.readers.sources import as_graph
+
+pytestmark = pytest.mark.filterwarnings("ignore::dagiso_cli.errors.DagisoWarning")
+
+VERMA = "1->2->3->4, 1->3, 2<->4"
+LOOP = "z1->a->b->a, z2->b, z3->a, a<->b"
+
+
+def log_likelihood(graph, values, data):
+    x = np.array([data[name] for name in graph.observed]).T
+    return stats.multivariate_normal(x.mean(axis=0), covariances(graph, values)).logpdf(x).sum()
+
+
+def slopes(function, x, step=1e-5):
+    return np.array([function(x + e) - function(x - e) for e in step * np.eye(len(x))]) / (2 * step)
+
+
+@pytest.mark.parametrize("barrier", [0, 0.1])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gradient_and_hessian_are_those_of_the_discrepancy(seed, barrier):
+    model = Model(random_mixed(random.Random(seed), 4, 7, 3, cyclic=seed % 2), cyclic=True)
+    system, rng = System(4, 4, model.parameters), np.random.default_rng(seed)
+    values = np.where(system.u == system.v, 1, rng.uniform(-0.3, 0.3, len(system.u)))
+    objective, free = Discrepancy(system, np.triu(rng.uniform(0.5, 1, (4, 4)))), np.arange(len(values))
+
+    def derivatives(x):
+        return objective._model(objective._state(x, barrier), free, 1e6, barrier)
+
+    gradient, hessian, _, _ = derivatives(values)
+    assert gradient == pytest.approx(
+        slopes(lambda x: objective._state(x, barrier).objective, values), abs=1e-6
+    )
+    assert hessian == pytest.approx(slopes(lambda x: derivatives(x)[0], values), abs=1e-5)
+
+
+@pytest.mark.parametrize("graph", [VERMA, LOOP, "z->x->y, w->x, x<->y", *map(random_model, (1, 2, 4, 5, 8))])
+def test_the_estimates_maximise_the_likelihood_and_the_errors_are_fishers(graph):
+    graph = as_graph(graph, True)
+    data = {name: 3**k % 7 * column + k for k, (name, column) in enumerate(rows(graph, 400, 1).items())}
+    result = fit(graph, data, cyclic=True)
+    values = estimates(result)
+    free = [key for key, c in zip(values, result.coefficients) if not c.fixed]
+    x = np.array([values[key] for key in free])
+
+    def at(x):
+        return values | dict(zip(free, x))
+
+    assert result.log_likelihood == pytest.approx(log_likelihood(graph, values, data), abs=1e-6)
+    assert slopes(lambda x: log_likelihood(graph, at(x), data), x) == pytest.approx(0, abs=1e-3)
+    assert (result.dimension, result.aic) == (len(x), pytest.approx(2 * len(x) - 2 * result.log_likelihood))
+    assert result.bic == pytest.approx(np.log(400) * len(x) - 2 * result.log_likelihood)
+    sigma, s = covariances(graph, values), np.cov([data[name] for name in graph.observed], bias=True)
+    assert result.deviance == pytest.approx(400 * np.log(np.linalg.det(sigma) / np.linalg.det(s)), abs=1e-5)
+
+    moves = np.linalg.solve(sigma, slopes(lambda x: covariances(graph, at(x)), x))
+    variance = np.linalg.inv(200 * np.einsum("aij,bji->ab", moves, moves))
+    errors = [c.standard_error for c in result.coefficients if not c.fixed]
+    assert errors == pytest.approx(np.sqrt(variance.diagonal()), rel=1e-5)
+
+    def standardized(x):
+        v, whole = at(x), graph.replace(hidden=())
+        sd = dict(zip(whole.nodes, np.sqrt(covariances(whole, v).diagonal())))
+        factors = {
+            "edge": lambda a, b: sd[a] / sd[b],
+            "variance": lambda a, b: sd[a] ** -2,
+            "covariance": lambda a, b: (v["variance", a, a] * v["variance", b, b]) ** -0.5,
+        }
+        return np.array([value * factors[kind](a, b) for (kind, a, b), value in v.items()])
+
+    gradients = slopes(standardized, x)
+    assert [c.standardized for c in result.coefficients] == pytest.approx(standardized(x), rel=1e-6)
+    expected = np.sqrt(np.einsum("ai,ab,bi->i", gradients, variance, gradients))
+    assert [c.standardized_error for c in result.coefficients] == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_indices_follow_their_definitions():
+    graph = as_graph("f =~ a + b + c; f ~ x + y")
+    data = rows(graph.replace(bidirected=[("x", "y"), ("a", "x"), ("b", "y")]), 300, 0)
+    result = fit(graph, data)
+    s = np.cov([data[name] for name in graph.observed], bias=True)
+    residuals = (s - covariances(graph, estimates(result))) / np.sqrt(np.outer(s.diagonal(), s.diagonal()))
+    baseline = fit("x->y, a, b, c", data)
+    excess, worst = result.deviance - 4, baseline.deviance - 9
+    assert excess > 0
+    assert result.srmr == pytest.approx(np.sqrt((np.tril(residuals) ** 2).sum() / 15))
+    assert (result.cfi, result.rmsea) == pytest.approx((1 - excess / worst, np.sqrt(excess / 4 / 300)))
+    assert result.tli == pytest.approx(1 - excess / 4 / (worst / 9))
+
+
+def test_a_covariance_matrix_gives_what_its_rows_give():
+    graph, data = random_model(1), rows(random_model(1), 50, 0)
+    of_rows = fit(graph, data)
+    of_matrix = fit(graph, np.cov(list(data.values())), columns=list(data), samples=50)
+    assert of_matrix.log_likelihood == pytest.approx(of_rows.log_likelihood)
+    assert estimates(of_matrix) == pytest.approx(estimates(of_rows))
+
+
+@pytest.mark.parametrize("standardized_rows", [False, True])
+def test_correlations_give_the_errors_of_standardized_coefficients(standardized_rows):
+    data = rows("x->y", 100, 0)
+    r = np.corrcoef(data["x"], data["y"])
+    if standardized_rows:
+        result = fit("x->y", {name: stats.zscore(column) for name, column in data.items()})
+    else:
+        result = fit("x->y", r, columns="xy", samples=100)
+    assert result.standardized_data
+    assert not fit("x->y", data).standardized_data
+    assert result.coefficients[0][3:5] == pytest.approx((r[0, 1], (1 - r[0, 1] ** 2) / 10))
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    [
+        ("f =~ c + a + b + d", ("edge", "f", "c")),
+        ("f =~ NA*c + a + b + d; f ~~ 1*f", ("variance", "f", "f")),
+        ("dag { f [latent] f -> {c a b d} }", ("edge", "f", "a")),
+    ],
+)
+def test_the_input_chooses_the_unit_of_a_factor(text, fixed):
+    data = rows(text, 200, 0)
+    result = fit(text, data)
+    assert [(*c[:3], c.estimate, c.standard_error) for c in result.coefficients if c.fixed] == [
+        (*fixed, 1, None)
+    ]
+    assert log_likelihood(as_graph(text), estimates(result), data) == pytest.approx(result.log_likelihood)
+    loading = next(c for c in result.coefficients if c.head == "b")
+    if fixed[0] == "variance":
+        assert result.coefficients[0].estimate > 0
+        assert loading.standard_error == pytest.approx(0.08, abs=0.03)
+
+
+def test_a_marker_that_hardly_loads_does_not_stop_the_fit():
+    data = rows("f =~ b + c + d + e", 300, 0) | {"a": np.random.default_rng(5).normal(size=300)}
+    weak, strong = fit("f =~ a + b + c + d + e", data), fit("f =~ b + a + c + d + e", data)
+    assert weak.deviance == pytest.approx(strong.deviance)
+    assert all(c.determined for c in weak.coefficients)
+
+
+def undetermined(result):
+    assert all(c.determined == (c.estimate is not None) for c in result.coefficients)
+    assert all(c.determined or c.standard_error is None for c in result.coefficients)
+    return {
+        f"{c.tail}{'->' if c.kind == 'edge' else '<->'}{c.head}"
+        for c in result.coefficients
+        if not c.determined
+    }
+
+
+@pytest.mark.parametrize(
+    ("graph", "df", "expected"),
+    [
+        ("a->b, a<->b, b->c", 1, "a->b a<->b b<->b"),
+        ("z->x->y, x<->y", 0, ""),
+        ("dag { u [latent] z->x->y x<-u->y }", 0, "u->x u->y u<->u x<->x y<->y"),
+        ("dag { u [latent] a->b->u }", 0, "b->u u<->u"),
+        ("f =~ a + b; g =~ c + d; f ~~ 0*g", 4, "f->a f->b g->c g->d f<->f g<->g a<->a b<->b c<->c d<->d"),
+        ("f =~ a + b; g =~ c + d", 1, ""),
+        ("a--b, b->c, d->c", 3, "a->b a<->a b<->b"),
+        ("a->b--c", 1, ""),
+        ("a->b, b--c, a--c", 0, "a->b a->c b->c a<->a b<->b c<->c"),
+    ],
+)
+def test_a_coefficient_that_no_data_determine_gets_no_number(graph, df, expected):
+    result = fit(graph, rows(Model(as_graph(graph)).graph, 500, 0))
+    found = {
+        frozenset(name.replace("<", "").split("->")) if "--" in graph else name
+        for name in undetermined(result)
+    }
+    wanted = {frozenset(n.replace("<", "").split("->")) if "--" in graph else n for n in expected.split()}
+    assert (result.df, found, result.problems) == (df, wanted, ())
+
+
+def test_two_unrestricted_factors_leave_only_the_uniquenesses():
+    graph = as_graph("dag { f [latent] g [latent] {f g} -> {a b c d e h i} }")
+    result = fit(graph, rows(graph, 2000, 3))
+    assert (result.df, result.problems) == (8, ())
+    assert {c.tail for c in result.coefficients if c.determined} == set(graph.observed)
+
+
+TWO_VALUED = (
+    "1->2, 1->3, 1->4, 2->3, 2->5, 2->6, 5->6, 1<->3, 1<->4, 1<->5, 1<->6, 2<->3, 2<->4, 2<->5, 3<->4"
+)
+
+
+@pytest.mark.parametrize("graph", [TWO_VALUED, "a->b->c->a"])
+def test_a_coefficient_with_two_values_gets_neither(graph):
+    """Whatever gets a number must be the true value, on a population matrix."""
+    graph = as_graph(graph, True)
+    truth = true_values(graph, 0)
+    result = fit(graph, covariances(graph, truth), columns=graph.observed, samples=10**9, cyclic=True)
+    given = {key: value for key, value in estimates(result).items() if value is not None}
+    assert given == pytest.approx({key: truth[key] for key in given}, abs=1e-3)
+    assert sum(kind == "edge" for kind, _, _ in truth.keys() - given.keys()) == (5 if graph.is_acyclic else 3)
+    assert not any(c.standardized for c in result.coefficients if not c.determined and c.tail != c.head)
+
+
+def test_a_count_that_does_not_finish_is_owned_up_to():
+    result = fit(TWO_VALUED, rows(TWO_VALUED, 500, 0), timeout=1e-9)
+    assert "out of time" in result.unchecked
+
+
+def test_an_instrument_that_is_irrelevant_in_these_data_determines_nothing():
+    r = [[2, 0.5, 0], [0.5, 1, 0], [0, 0, 1]]
+    assert undetermined(fit("z->x->y, x<->y", r, columns="xyz", samples=99)) == {"x->y", "x<->y", "y<->y"}
+
+
+HEYWOOD = [[1, 0.8, 0.8], [0.8, 1, 0.5], [0.8, 0.5, 1]]
+OPPOSED = [[1, 0.3, 0.3], [0.3, 1, -0.3], [0.3, -0.3, 1]]
+TOO_CLOSE = [[1, 0.3, 0.5, 0.5], [0.3, 1, 0.5, 0.5], [0.5, 0.5, 1, 0.3], [0.5, 0.5, 0.3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("graph", "matrix", "problem"),
+    [
+        ("f =~ x1 + x2 + x3", HEYWOOD, "negative variance for x1"),
+        ("f =~ x1 + x2 + x3", OPPOSED, "negative variance for f"),
+        ("f =~ x1 + x2; g =~ x3 + x4", TOO_CLOSE, "covariance matrix for f, g is not positive definite"),
+        ("f =~ x1 + x2 + x3", [[1, 0.5, 0.5], [0.5, 1, 0], [0.5, 0, 1]], "did not converge"),
+        ("x1->x2->x3, x2<->x3", [[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]], "did not converge"),
+    ],
+)
+def test_an_improper_or_unfinished_fit_never_passes(graph, matrix, problem):
+    with pytest.warns(DagisoWarning, match=problem):
+        result = fit(graph, matrix, columns=[f"x{k + 1}" for k in range(len(matrix))], samples=200)
+    assert result.rejected is None
+    assert result.converged == ("converge" not in problem) == bool(result.coefficients)
+    assert result.converged or result.deviance is result.p_value is result.aic is None
+
+
+def test_an_improper_fit_can_still_be_rejected():
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[3, 0], matrix[0, 3] = HEYWOOD, 0.3, 0.3
+    result = fit("dag { f [latent] f -> {1 2 3} 4 }", matrix, columns="1234", samples=200)
+    assert (result.rejected, len(result.problems)) == (True, 1)
+
+
+def test_data_that_break_an_inequality_of_a_saturated_model_do_not_pass():
+    graph = "1->2, 1->3, 2->4, 2->5, 1<->2, 1<->3, 1<->5, 2<->4, 3<->4, 4<->5"
+    results = (
+        fit(graph, dict(zip("12345", np.random.default_rng(k).normal(size=(5, 9))))) for k in range(20)
+    )
+    broken = next(result for result in results if result.deviance > 1e-3)
+    assert (broken.df, broken.p_value, broken.rejected) == (0, None, None)
+
+
+@pytest.mark.parametrize("r", [0.5, 0.97, -0.999])
+def test_a_proper_solution_is_found_among_improper_ones_that_fit_as_well(r):
+    matrix = [[1, r, 0.1 * r], [r, 1, 0.1], [0.1 * r, 0.1, 1]]
+    result = fit("dag { u [latent] 1<-u->2->3 }", matrix, columns="123", samples=100)
+    assert (result.problems, result.rejected) == ((), False)
+
+
+def test_the_best_of_several_local_optima_is_found():
+    """One factor for two clusters has an optimum at each, and the first principal component misleads."""
+    r = np.eye(9)
+    r[:6, :6], r[6:, 6:] = 0.4, 0.85
+    r += (r == 0) * 0.02
+    np.fill_diagonal(r, 1)
+
+    def deviance(x):
+        sigma = np.outer(x[:9], x[:9]) + np.diag(np.exp(x[9:]))
+        return 100 * (
+            np.linalg.slogdet(sigma)[1] - np.linalg.slogdet(r)[1] + np.trace(np.linalg.solve(sigma, r)) - 9
+        )
+
+    near, far = (optimize.minimize(deviance, np.r_[[a] * 6, [0.7 - a] * 3, [-1] * 9]).fun for a in (0.7, 0))
+    assert near > far + 10
+    graph = Graph([("f", k) for k in range(1, 10)], hidden="f")
+    assert fit(graph, r, samples=100).deviance == pytest.approx(far, abs=1e-4)
+
+
+def test_a_weak_instrument_is_followed_to_its_optimum():
+    r = [[1, 0.02, 0.5], [0.02, 1, 0.5], [0.5, 0.5, 1]]
+    result = fit("1->2->3, 2<->3", r, samples=100)
+    assert estimates(result)["edge", "2", "3"] == pytest.approx(25, rel=1e-4)
+
+
+def test_the_test_is_exact_where_every_district_is_a_regression():
+    data = rows("x->a, y->a, x<->y, a->b", 8, 0)
+    mixed, dag = fit("x->a, y->a, x<->y, a->b", data), fit("x->a, y->a, x->y, a->b", data)
+    assert mixed.exact
+    assert not fit(VERMA, rows(VERMA, 9, 0)).exact
+    assert (mixed.deviance, mixed.p_value, mixed.aic) == pytest.approx((dag.deviance, dag.p_value, dag.aic))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nothing_depends_on_the_order_of_typing(seed):
+    rng = random.Random(seed)
+    graph = random_model(seed) if seed % 2 else random_mixed(rng, 7, 8, 0)
+    data = rows(graph, 80, seed)
+    first = fit(graph, data)
+    second = fit(retyped(rng, graph), {name: data[name] for name in rng.sample(list(data), len(data))})
+    assert vars(first) | {"nodes": set(first.nodes)} == vars(second) | {"nodes": set(second.nodes)}
+
+
+@pytest.mark.parametrize(
+    ("sizes", "size", "runs"),
+    [
+        ([4, 4], 150, 120),
+        pytest.param([3, 3, 3], 300, 2000, marks=pytest.mark.sweep),
+        pytest.param([5] * 4, 80, 1000, marks=pytest.mark.sweep),
+    ],
+)
+def test_rejects_at_the_stated_rate(sizes, size, runs):
+    graph = factor_model(random.Random(0), sizes)
+    fits = [fit(graph, rows(graph, size, seed, parameters=0), top=1) for seed in range(runs)]
+    p = np.array([result.p_value for result in fits if result.converged])
+    assert len(p) > 0.99 * runs
+    assert stats.kstest(p, "uniform").pvalue > 0.01
+    assert stats.binomtest(sum(p <= 0.05), len(p), 0.05).pvalue > 0.01
+    alarms = sum(result.violations > 0 for result in fits)
+    assert stats.binomtest(alarms, runs, 0.05, alternative="greater").pvalue > 0.01
+
+
+def test_requests_past_the_limits_are_refused(monkeypatch):
+    with pytest.raises(InputError, match="at most 400"):
+        fit(factor_model(random.Random(0), [400]), {})
+    data = rows(VERMA, 50, 0)
+    with pytest.raises(InputError, match="4 is a linear function of other columns to four digits"):
+        fit(VERMA, data | {"4": data["1"] + 1e-6 * data["4"]})
+    monkeypatch.setattr(estimation, "MAX_PARAMETERS", 3)
+    with pytest.raises(InputError, match="5 parameters are tied together"):
+        fit(VERMA, data)
