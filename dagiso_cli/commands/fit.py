@@ -1,6 +1,5 @@
 """`dagiso fit`"""
 
-import os
 from typing import Literal
 
 import click
@@ -82,8 +81,6 @@ def fit(
     Example:
       dagiso fit '1->2->3->4, 2->4' examples/example2.csv
     """
-    # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if [g, data, against].count("-") > 1:
         raise InputError("standard input can hold a graph or the data, not both")
     written = [reader.graph(source) for source in (g, against) if source is not None]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         sample,
         starts,
         system,
+        uniqueness,
     )
 else:
     __getattr__ = submodules(__name__)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from random import Random
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from dagiso_cli.fitting.likelihood import exact_in_degrees
 from dagiso_cli.fitting.results import Comparison, Fit
 from dagiso_cli.fitting.system import typical_correlations
 from dagiso_cli.models.model import Model
+
+Side: TypeAlias = Literal["G", "H"]
 
 
 def compare_fits(g: Model, h: Model, first: Fit, related: Comparison) -> Comparison:
@@ -27,10 +29,9 @@ def compare_fits(g: Model, h: Model, first: Fit, related: Comparison) -> Compari
             return related
         return replace(related, problems=("their deviances differ, since they differ in inequalities",))
     improper = [f"{name}: {text}" for name, fit in (("G", first), ("H", second)) for text in fit.problems]
-    related = replace(related, problems=(*related.problems, *improper))
-    if not improper:
-        aic, bic = _lower(first.aic, second.aic, noise), _lower(first.bic, second.bic, noise)
-        related = replace(related, aic_prefers=aic, bic_prefers=bic)
+    fits: dict[Side, Fit] = {"G": first, "H": second}
+    aic, bic = (_preferred(fits, criterion, noise) for criterion in ("aic", "bic"))
+    related = replace(related, problems=(*related.problems, *improper), aic_prefers=aic, bic_prefers=bic)
     if related.submodel is None:
         return related
     small, large = (g, h) if related.submodel == "G" else (h, g)
@@ -68,5 +69,8 @@ def is_regular(small: Model, large: Model) -> bool:
     return int((np.concatenate(spreads) < 1e3).sum()) == large.dimension
 
 
-def _lower(g: float | None, h: float | None, noise: float) -> Literal["G", "H"] | None:
-    return None if g is None or h is None or abs(g - h) <= noise else "G" if g < h else "H"
+def _preferred(fits: dict[Side, Fit], criterion: str, noise: float) -> Side | None:
+    """An improper fit flatters its model, so it can lose but not win."""
+    g, h = (getattr(fit, criterion) for fit in fits.values())
+    side: Side = "G" if g < h else "H"
+    return None if abs(g - h) <= noise or fits[side].problems else side

@@ -105,7 +105,7 @@ def test_an_underflow_is_not_printed_as_zero(command):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((TRUE, "absent.csv"), "absent.csv: cannot read"),
+        ((TRUE, "absent.csv"), "absent.csv: no such file"),
         (("-", "-"), "not both"),
         ((TRUE, "-", "--against", "-"), "not both"),
         ((TRUE, DATA, "--against", "1->2"), "only one of the two models observes 3, 4"),

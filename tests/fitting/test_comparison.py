@@ -100,6 +100,7 @@ def test_a_singular_nesting_gets_a_bound_and_no_chi_square():
 def test_an_improper_fit_is_preferred_by_nothing():
     r = [[1, 0.8, 0.8], [0.8, 1, 0.5], [0.8, 0.5, 1]]
     other = fit("a->b->c", r, columns="abc", samples=99, against="f =~ a + b + c").against
+    assert other.fit.deviance == 0
     assert (other.aic_prefers, other.problems) == (None, ("H: improper solution: negative variance for a",))
 
 

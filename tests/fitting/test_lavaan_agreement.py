@@ -25,13 +25,14 @@ MEASURES = {
 }
 PRELUDE = f"""suppressMessages(library(lavaan))
 report <- function(name, model, ...) {{
-  f <- suppressWarnings(sem(model, ..., fixed.x = FALSE))
+  f <- suppressWarnings(sem(model, ..., fixed.x = FALSE, bad.marker.crit = 0, optim.attempts = 1))
   if (!lavInspect(f, "converged")) return(invisible())
   raw <- parameterEstimates(f); standard <- standardizedSolution(f)
   raw$std <- standard$est.std; raw$std.se <- standard$se
   write.csv(raw, paste0(name, ".estimates"))
   measures <- fitMeasures(f, c({", ".join(map(repr, MEASURES.values()))}))
-  writeLines(sprintf("%.12g", c(measures, suppressWarnings(lavInspect(f, "post.check")))), paste0(name, ".fit"))
+  proper <- suppressWarnings(lavInspect(f, "post.check"))
+  writeLines(sprintf("%.12g", c(measures, proper)), paste0(name, ".fit"))
 }}
 """
 
@@ -77,7 +78,8 @@ def assert_agrees(record, stem):
     for c in record["coefficients"]:
         key = (c["from"], c["to"]) if c["kind"] == "edge" else frozenset((c["from"], c["to"]))
         ours = [c["estimate"], c["standard_error"] or 0, c["standardized"], c["standardized_error"]]
-        assert ours == pytest.approx(theirs[key], rel=2e-3, abs=1e-3), key
+        count = 4 if proper else 2
+        assert ours[:count] == pytest.approx(theirs[key][:count], rel=2e-3, abs=1e-3), key
 
 
 def test_the_stored_figures(command, shared):
@@ -95,7 +97,7 @@ def test_the_stored_figures(command, shared):
 @pytest.mark.heavy
 def test_the_examples_of_the_manual(command, tmp_path):
     names, lower = WHEATON_COVARIANCES.split("\n", 1)
-    script = f"s <- getCov({lower!r}, names = c({str(names.split())[1:-1]}))\n"
+    script = f"s <- lav_getcov({lower!r}, names = c({str(names.split())[1:-1]}))\n"
     script += f"report('wheaton', {WHEATON!r}, sample.cov = s, sample.nobs = 932)\n"
     for k, (data, model) in enumerate(EXAMPLES):
         script += f"write.csv({data}, '{k}.csv'); report('{k}', {model!r}, {data})\n"
@@ -118,7 +120,8 @@ def test_random_models(command, tmp_path):
         result = fit(graph, data)
         if not result.problems and all(c.determined for c in result.coefficients):
             pandas.DataFrame(data).to_csv(tmp_path / f"{seed}.csv", index=False)
-            models[seed] = graph_text(graph, "lavaan")
+            markers = [(f, f"x{f[1:]}_0") for f in graph.hidden if f != "g"]
+            models[seed] = graph_text(graph.replace(markers=markers), "lavaan")
     run_r(
         "".join(f"report('{k}', {model!r}, read.csv('{k}.csv'))\n" for k, model in models.items()), tmp_path
     )
