@@ -1,6 +1,6 @@
 """`dagiso classify` against nauty's generators with igraph, and its other targets.
 
-Name the tables to run: peers, targets, sample (all three by default), or peers-8, which takes minutes.
+Name the tables to run: peers, targets, mixed, sample (all by default), or peers-8, which takes minutes.
 """
 
 import json
@@ -13,11 +13,14 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed
 from dagiso_cli.census.family import Family
 from dagiso_cli.census.run import Census
+from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.graphs.literal import arrow_literal
 
 PEER = Path(__file__).with_name("census_peer.py")
 SAMPLED_UNITS = 400
@@ -96,6 +99,50 @@ def targets() -> None:
         print_table(["classify", "target s", "s", "CPU s"], (row(*case) for case in cases))
 
 
+def mixed() -> None:
+    """No peer classifies mixed graphs, or says which ideals of a census are binomial."""
+    rng = random.Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for n, count in (5, 3000), (8, 1000):
+            pairs = list(combinations(range(n), 2))
+            graphs = (
+                Graph.from_arcs(
+                    n, rng.sample(pairs, rng.randint(2, n + 2)), rng.sample(pairs, rng.randint(1, n))
+                )
+                for _ in range(count)
+            )
+            Path(folder, f"{count}-mixed-{n}.txt").write_text(
+                "".join(arrow_literal(g) + "\n" for g in graphs)
+            )
+
+        def row(arguments: str, target: object) -> Sequence[object]:
+            run = classify(
+                *(Path(folder, w) if w.endswith(".txt") else w for w in arguments.split()),
+                "--format",
+                "json",
+                repeat=1,
+            )
+            return (
+                f"`{arguments}`",
+                run.output.count(b"\n"),
+                target,
+                run.seconds,
+                run.cpu_seconds,
+                run.peak_mb,
+            )
+
+        cases = [
+            ("--mixed 4", 10),
+            ("--mixed 5 --bow-free", 60),
+            ("--mixed 5", 600),
+            ("3000-mixed-5.txt", ""),
+            ("1000-mixed-8.txt", ""),
+            ("--dags 5 --ideals --explain --hilbert", ""),
+            ("--dags 6 --ideals", 60),
+        ]
+        print_table(["classify", "classes", "target s", "s", "CPU s", "MB"], (row(*case) for case in cases))
+
+
 def sample() -> None:
     """One unit from each of equal runs of units, since the cost of a unit follows its number of edges."""
     census = Census(Family("dags", 9))
@@ -135,9 +182,10 @@ TABLES = {
     "peers": partial(against_peer, [("dags", 7), ("trees", 11), ("trees", 12)]),
     "peers-8": partial(against_peer, [("dags", 8)]),
     "targets": targets,
+    "mixed": mixed,
     "sample": sample,
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["peers", "targets", "sample"]:
+    for name in sys.argv[1:] or ["peers", "targets", "mixed", "sample"]:
         TABLES[name]()

@@ -219,3 +219,10 @@ def test_nauty_reads_our_digraph6(n):
     shown = subprocess.check_output(["nauty-showg", "-eq"], input=encode(dag) + "\n", text=True)
     order, _, *ends = map(int, shown.split())
     assert Dag.from_arcs(order, zip(ends[::2], ends[1::2])) == dag
+
+
+@pytest.mark.parametrize("whole", [lambda census: list(census.run()), Census.classes])
+def test_a_census_that_loses_a_unit_is_noticed(monkeypatch, whole):
+    monkeypatch.setattr(Census, "units", Census(Family("dags", 4)).units - 1)
+    with pytest.raises(AssertionError, match="formulas deny"):
+        whole(Census(Family("dags", 4)))

@@ -95,8 +95,14 @@ def test_factor_models_are_told_apart_and_recognised():
 def test_equal_invariants_are_not_taken_for_one_class(monkeypatch):
     monkeypatch.setattr(Variety, "invariant", 0)
     rng = random.Random(3)
-    graphs = [factor_model(rng, sizes) for sizes in ([3, 3], [2, 4], [3, 3])]
-    assert list(classify(graphs).values()) == [[0, 2], [1]]
+    graphs = [factor_model(rng, sizes, s) for s in ("correlated", "paths") for sizes in ([3, 3], [2, 4])]
+    assert list(classify(graphs).values()) == [[0, 2], [1, 3]]
+
+
+def test_the_number_of_hidden_nodes_tells_no_classes_apart():
+    one = "dag { f [latent]; f -> {a b c d x y}; x <-> y }"
+    two = "dag { f [latent]; g [latent]; f -> {a b c d g}; g -> {x y} }"
+    assert len(classify([one, two])) == 1
 
 
 def test_the_answer_does_not_depend_on_the_typing():

@@ -120,6 +120,12 @@ def test_one_unlucky_point_changes_nothing(monkeypatch):
     assert mixed_graphs.candidates(4, 5) == expected
 
 
+def test_one_unlucky_profile_hides_no_symmetry():
+    variety = mixed.Variety(Model(read_graph("1<->2<->3<->4<->1")))
+    variety.profile(0).colours[0][1] += 1
+    assert mixed._symmetries(variety) == 8
+
+
 def test_a_lost_class_of_dags_is_noticed(monkeypatch):
     monkeypatch.setattr(mixed, "candidates", lambda *a: mixed_graphs.candidates(*a)[1:])
     monkeypatch.setattr(mixed, "_varieties", cache(mixed._varieties.__wrapped__))

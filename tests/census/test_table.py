@@ -107,6 +107,17 @@ def test_a_checkpoint_leaves_just_the_partial_classes_to_do(classify, computed, 
     assert [model.dimension for model in computed] == [9, 9, 9]
 
 
+@pytest.mark.parametrize(
+    "change", [lambda lines: [*lines, lines[1]], lambda lines: [lines[0], lines[1].replace(": 0,", ": 1,")]]
+)
+def test_a_repeated_or_changed_row_is_damage(classify, tmp_path, change):
+    path = tmp_path / "checkpoint"
+    classify("--dags 2 --checkpoint", path)
+    path.write_text("".join(change(path.read_text().splitlines(keepends=True))))
+    output, error = classify("--dags 2 --checkpoint", path, status=2)
+    assert not output and "damaged" in error
+
+
 def test_a_checkpoint_is_for_one_set_of_columns(classify, tmp_path):
     for first, second in ("", "--explain"), ("--hilbert", ""):
         path = tmp_path / f"checkpoint{first}"
