@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dagiso_cli import fit
 from dagiso_cli.errors import InputError
-from dagiso_cli.fitting.likelihood import fit
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.readers.data import bulk as data_bulk
 from dagiso_cli.readers.data import rows as data_rows
