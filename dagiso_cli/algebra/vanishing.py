@@ -1,6 +1,6 @@
 """The vanishing ideal p_G: each connected component by its method, and the results put together."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dagiso_cli import algebra
@@ -12,7 +12,6 @@ from dagiso_cli.algebra.minors import Equation, Minor
 from dagiso_cli.algebra.problem import Generators, Method, Problem, by_names
 from dagiso_cli.algebra.scripts import node_numbers
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.independence import Independence
 from dagiso_cli.models.model import Model
 from dagiso_cli.rings.polynomial import Polynomial
@@ -166,7 +165,3 @@ def _advice(problem: Problem, found: list[Generators]) -> str:
     if large and all(map(is_polytree, large)) and unfinished and not problem.correlation:
         return "; with --correlation a polytree has far fewer generators" * (not problem.max_degree)
     return ""
-
-
-def vanishing_ideals(dags: Iterable[Graph], jobs: int = 1) -> Generator[Ideal]:
-    return algebra.batch.vanishing_ideals(map(Model, dags), jobs)

@@ -5,6 +5,20 @@ from typing import TYPE_CHECKING
 from dagiso_cli.lazy import submodules
 
 if TYPE_CHECKING:
-    from . import choice, elimination, feedback, groebner, low_degree, plan, polytrees, saturation
+    from . import (
+        certificate,
+        choice,
+        conditioning,
+        elimination,
+        errors,
+        feedback,
+        groebner,
+        low_degree,
+        plan,
+        polytrees,
+        rounds,
+        saturation,
+        section,
+    )
 else:
     __getattr__ = submodules(__name__)

@@ -12,6 +12,8 @@ MAX_CODIMENSION = 400
 MAX_VARIABLES = 4000
 """Nonzero covariances in a component whose products are listed in pairs."""
 LINEAR_ALGEBRA_DEGREE = 3
+CERTIFIED_CODIMENSION = 12
+"""Above it a section has too many points, unless elimination is quick anyway."""
 
 Solver: TypeAlias = Callable[[Problem, Budget], Iterator[Generators]]
 
@@ -44,7 +46,11 @@ def choose(problem: Problem) -> Solver | None:
         )
     if not model.graph.is_acyclic:
         return methods.feedback.generators
-    return methods.saturation.generators if problem.method == "saturation" else methods.elimination.generators
+    if problem.method == "saturation":
+        return methods.saturation.generators
+    if variables - model.dimension <= CERTIFIED_CODIMENSION:
+        return methods.rounds.generators
+    return methods.elimination.generators
 
 
 def script(problem: Problem, numbers: Sequence[int]) -> str:

@@ -14,3 +14,8 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
 
 def program(problem: Problem, numbers: Sequence[int] | None = None) -> str:
     return groebner.program(problem, "elimination", plans(problem), numbers)
+
+
+def truncated(problem: Problem, allowance: int) -> str:
+    """A program that stops at the degree in which a basis passes so many terms."""
+    return groebner.program(problem, "elimination", plans(problem), None, allowance=allowance)

@@ -12,7 +12,9 @@ from dagiso_cli.algebra.scripts import families, render
 from dagiso_cli.rings.terms import parse
 
 
-def program(problem: Problem, method: str, components: object, numbers: Sequence[int] | None) -> str:
+def program(
+    problem: Problem, method: str, components: object, numbers: Sequence[int] | None, **values: int
+) -> str:
     """The template `method` defines componentIdeal, and it is applied to each of the `components`."""
     return render(
         "vanishing",
@@ -25,6 +27,7 @@ def program(problem: Problem, method: str, components: object, numbers: Sequence
         max_degree=problem.max_degree,
         correlation=problem.correlation,
         zeros=problem.zeros() if numbers else [],
+        **values,
     )
 
 
