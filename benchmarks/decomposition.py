@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
 from dagiso_cli.algebra.decomposition import nonlinear_minors
 from dagiso_cli.algebra.installation import find_macaulay2
-from dagiso_cli.algebra.relations import relations_ideal
+from dagiso_cli.api.ideals import relations_ideal
 from dagiso_cli.graphs.graph import Dag
 
 SIZES = [

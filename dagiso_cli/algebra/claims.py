@@ -23,7 +23,7 @@ from dagiso_cli.rings.terms import Terms, degree, homogeneous_parts, renamed, va
 EFFORT = 2_000_000
 """Products of terms to spend on an exact proof: a second or two."""
 MAX_LOOP = 2000
-_MAX_NODES_IN_A_PROOF = 20_000  # It keeps a set of ancestors for each.
+_MAX_SOURCES_IN_A_PROOF = 20_000  # It keeps a set of them for each node.
 _PRIME = 2**61 - 1
 
 
@@ -93,7 +93,7 @@ def _polynomial(model: Model, f: Polynomial) -> Decision:
         if not f.ring.correlation and _are_zero(graph, homogeneous_parts(terms, True), _PRIME, Random(0)):
             no += ", but is at one with a unit diagonal: for correlations, add --correlation"
         return Decision(False, True, f, no)
-    if len(graph.nodes) <= _MAX_NODES_IN_A_PROOF:
+    if graph.parents.count(()) <= _MAX_SOURCES_IN_A_PROOF:
         membership = Membership(graph)
         answers = {membership.decide(part, EFFORT / len(parts)) for part in parts}
         if False in answers:

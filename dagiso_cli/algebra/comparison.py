@@ -30,10 +30,12 @@ def ideal_relabelling(
     candidates = _matching_multidegrees(
         first, second, islice(permutations(range(n)), 1 if keep_labels else None)
     )
-    values = matrix_values(ideals[1].graph, correlation=False) | {"first": first, "second": second}
+    values = matrix_values(ideals[1].graph, correlation=False)
     while some := list(islice(candidates, 100)):
         budget.reach("trying relabellings")
-        for _, text in engine.run(render("comparison", candidates=some, **values), budget):
+        for _, text in engine.run(
+            render("comparison", candidates=some, first=first, second=second, **values), budget
+        ):
             return tuple(int(word) - 1 for word in text.split())
     return None
 

@@ -10,10 +10,14 @@ from dagiso_cli.rings.terms import Terms, degree, homogeneous_parts, primitive
 def contains(ideal: Ideal, polynomials: list[Terms], budget: Budget) -> bool:
     """Exact. The model answers for its vanishing ideal, and a Gröbner basis for the others."""
     generators = [f.terms for f in ideal.polynomials]
-    known = {frozenset(primitive(f).items()) for f in generators}
+    rest = [f for f in polynomials if f]
+    whole = ideal.kind == "vanishing" and ideal.complete
     if ideal.kind == "vanishing" and not ideal.correlation:
-        polynomials = [part for f in polynomials for part in homogeneous_parts(f)]
-    rest = [f for f in polynomials if f and frozenset(primitive(f).items()) not in known]
+        rest = [part for f in rest for part in homogeneous_parts(f)]
+    # Listing the generators repays itself where many are asked about, or where it may spare Macaulay2.
+    if not whole or 10 * len(rest) > len(generators):
+        known = {frozenset(primitive(f).items()) for f in generators}
+        rest = [f for f in rest if frozenset(primitive(f).items()) not in known]
     if not (rest and generators):
         return not rest
     if ideal.kind != "component":
@@ -21,7 +25,7 @@ def contains(ideal: Ideal, polynomials: list[Terms], budget: Budget) -> bool:
             budget.reach("testing a polynomial on the model")
             if not all(map(ideal.model.vanishes, homogeneous_parts(f, ideal.correlation))):
                 return False
-    if ideal.kind == "vanishing" and ideal.complete:
+    if whole:
         return True
     if ideal.max_degree and not ideal.correlation:
         rest = [f for f in rest if degree(f) > ideal.max_degree]

@@ -1,5 +1,7 @@
 """The primary decomposition of an ideal of relations."""
 
+from typing import Any
+
 from dagiso_cli.algebra import engine
 from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.ideal import Component
@@ -21,11 +23,12 @@ def primary_decomposition(relations: Relations, budget: Budget) -> list[Componen
     """Irredundant and over QQ, with what contains the model first."""
     model = relations.named
     try:
-        lines = engine.run(decomposition_program(relations, standalone=False), budget)
+        with engine.borrow(budget) as process:
+            lines = process.run(decomposition_program(relations, standalone=False))
     except Unfinished as stop:
         raise Unfinished(f"{stop}; the model's own ideal, by `dagiso saturate`, takes far less") from None
 
-    found: list[tuple[object, Component]] = []
+    found: list[tuple[Any, Component]] = []
     generators: list[Terms] = []
     singular: list[tuple[int, ...]] = []
     for tag, text in lines:
@@ -48,7 +51,7 @@ def primary_decomposition(relations: Relations, budget: Budget) -> list[Componen
             rank = spurious, embedded, -int(dimension), [list(f.items()) for f in generators]
             found.append((rank, Component(ideal, spurious, prime, embedded, names)))
             generators, singular = [], []
-    return [component for _, component in sorted(found, key=lambda ranked: ranked[0])]  # type: ignore[arg-type,return-value]
+    return [component for _, component in sorted(found, key=lambda ranked: ranked[0])]
 
 
 def decomposition_program(relations: Relations, standalone: bool) -> str:

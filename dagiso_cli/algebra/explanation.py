@@ -71,7 +71,7 @@ def _vanishing_minors(
                 yield Minor(rows, columns, _independence(dag, observed, separation) or separation)
 
 
-def _independence(dag: Graph, observed: int, separation: TrekSeparation) -> Independence[int] | None:
+def _independence(dag: Graph, observed: int, separation: TrekSeparation[int]) -> Independence[int] | None:
     """A statement A ⊥ B | C on observed nodes, with |C| the rank, that has this block among its own."""
     rows, columns = separation.a, separation.b
     for given in _conditioning_sets(dag, observed, separation):
@@ -81,7 +81,7 @@ def _independence(dag: Graph, observed: int, separation: TrekSeparation) -> Inde
     return None
 
 
-def _conditioning_sets(dag: Graph, observed: int, separation: TrekSeparation) -> Iterator[set[int]]:
+def _conditioning_sets(dag: Graph, observed: int, separation: TrekSeparation[int]) -> Iterator[set[int]]:
     rows, columns = set(separation.a), set(separation.b)
     shared = rows & columns
     cut = {*separation.a_side, *separation.b_side}

@@ -21,8 +21,9 @@ class Minor(NamedTuple, Generic[Node]):
     reason: Independence[Node] | TrekSeparation[Node]
 
     def named(self: Minor[int], nodes: Sequence[str]) -> Minor[str]:
-        parts: list[Any] = [tuple([nodes[v] for v in part]) for part in (*self[:2], *self.reason)]
-        return Minor(parts[0], parts[1], type(self.reason)(*parts[2:]))
+        parts = [tuple([nodes[v] for v in part]) for part in (*self[:2], *self.reason)]
+        kind: Any = type(self.reason)
+        return Minor(parts[0], parts[1], kind(*parts[2:]))
 
 
 class Equation(NamedTuple):

@@ -81,7 +81,7 @@ class Macaulay2:
         except (OSError, lazy.pexpect.ExceptionPexpect) as error:
             raise EngineError(f"{path} could not be started as Macaulay2: {error}") from None
         self._child.delaybeforesend = None
-        self._child.ptyproc.delayafterclose = 0
+        self._child.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
 
     def _prepare_child(self) -> None:
         tty.setraw(0)

@@ -65,7 +65,8 @@ class Relations(NamedTuple):
 
 
 def relations_ideal(relations: Relations, budget: Budget) -> Ideal:
-    lines = engine.run(relations.program("ideal", standalone=False), budget)
+    with engine.borrow(budget) as process:  # It boots while the program is written.
+        lines = process.run(relations.program("ideal", standalone=False))
     nodes = relations.named.graph.subdivision.nodes
     minors = tuple(m.named(nodes) for m in relations.minors)
     return relations.ideal((parse(text) for _, text in lines), kind="relations", minors=minors)

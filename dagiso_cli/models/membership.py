@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from functools import reduce
+from itertools import combinations, count, islice
 from math import factorial, inf
+from operator import or_
 from typing import TypeAlias
 
 from dagiso_cli import models
 from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.strong_components import strong_components
-from dagiso_cli.graphs.treks import ancestor_masks, trek_separation
+from dagiso_cli.graphs.treks import trek_separation
 from dagiso_cli.rings.terms import Monomial, Terms, determinant, multidegree, pair, primitive
 
 _Key: TypeAlias = tuple[tuple[Monomial, int], ...]
@@ -34,7 +36,13 @@ class Membership:
         self._graph = graph
         self._loops = strong_components(graph)
         self._rank = {v: r for r, loop in enumerate(self._loops) for v in loop}
-        self._masks = ancestor_masks(graph)
+        # Two nodes are correlated when they share a source, and sources are fewer than ancestors.
+        self._masks = masks = [0] * len(graph.nodes)
+        sources = count()
+        for loop in self._loops:
+            mask = reduce(or_, [masks[k] for v in loop for k in graph.parents[v]], 0) or 1 << next(sources)
+            for v in loop:
+                masks[v] = mask
         self._proved = set[_Key]()
 
     def __contains__(self, polynomial: Terms) -> bool:
@@ -111,7 +119,7 @@ class Membership:
 def _blocks(terms: Terms) -> Iterator[tuple[list[int], list[int]]]:
     """The rows and columns of the minors that have this multidegree and these variables."""
     counts = Counter(multidegree(terms) if terms else ())
-    shared, single = ([v for v, count in counts.items() if count == k] for k in (2, 1))
+    shared, single = ([v for v in counts if counts[v] == k] for k in (2, 1))
     size = counts.total() // 2
     if single and max(counts.values()) <= 2 and size <= _LARGEST_MINOR and len(terms) <= factorial(size):
         links = {(i, j) for monomial in terms for i, j in monomial if counts[i] == counts[j] == 1}

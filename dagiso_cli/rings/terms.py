@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import starmap
 from math import gcd, lcm, prod
 from typing import TypeAlias
 
@@ -67,16 +68,18 @@ def primitive(terms: Terms) -> Terms:
 
 def spelled(terms: Terms, variable: Callable[[int, int], str], times: str = "*", power: str = "^{}") -> str:
     """The terms in their order, with `variable(i, j)` for each covariance."""
-    parts: list[str] = []
+    text = ""
     for monomial, number in terms.items():
         if len(set(monomial)) == len(monomial):
-            factors = [variable(i, j) for i, j in monomial]
+            product = times.join(starmap(variable, monomial))
         else:
-            factors = [variable(*p) + power.format(k) * (k > 1) for p, k in Counter(monomial).items()]
-        if abs(number) != 1 or not factors:
-            factors.insert(0, str(abs(number)))
-        parts += " - " if number < 0 else " + ", times.join(factors)
-    return "-" * (parts[0] == " - ") + "".join(parts[1:]) if parts else "0"
+            product = times.join(
+                [variable(*p) + power.format(k) * (k > 1) for p, k in Counter(monomial).items()]
+            )
+        if not product or (number != 1 and number != -1):
+            product = f"{abs(number)}{times if product else ''}{product}"
+        text += (" - " if number < 0 else " + ") + product
+    return text[3:] if text[1:2] == "+" else "-" + text[3:] if text else "0"
 
 
 def degree(terms: Terms) -> int:
@@ -99,7 +102,15 @@ def value(terms: Terms, sigma: Mapping[Pair, int], prime: int) -> int:
 
 def renamed(terms: Terms, image: Sequence[int] | Mapping[int, int]) -> Terms:
     """With each position v moved to `image[v]`. The terms keep their order."""
-    return {tuple(sorted([pair(image[i], image[j]) for i, j in m])): number for m, number in terms.items()}
+    found: Terms = {}
+    for monomial, number in terms.items():
+        factors = []
+        for i, j in monomial:
+            a, b = image[i], image[j]
+            factors.append((a, b) if a <= b else (b, a))
+        factors.sort()
+        found[tuple(factors)] = number
+    return found
 
 
 def unit_diagonal(terms: Terms) -> Terms:

@@ -147,7 +147,8 @@ def test_a_yes_from_random_points_says_so(monkeypatch, command):
 def test_large_graphs():
     long = chain(30_000)
     assert holds(long, "1 _||_ 30000 | 777") and not holds(long, "s[1,30000]*s[2,2] = s[1,2]*s[3,30000]")
-    assert holds(long, "s[1,30000]*s[9,9] = s[1,9]*s[9,30000]")
+    minor = holds(long, "s[1,30000]*s[9,9] = s[1,9]*s[9,30000]")
+    assert minor and minor.proved
     dense = random_dag(Random(0), 200, 2000)
     arcs = [*dense.arcs, *((v, 200) for v in range(0, 200, 9)), (200, 201), (200, 202)]
     tetrad = holds(Graph.from_arcs(203, arcs), "s[1,202]*s[2,203] = s[2,202]*s[1,203]")

@@ -20,7 +20,7 @@ COVARIANCE = re.compile(
     re.X,
 )
 DETERMINANT = re.compile(
-    r"""\\?det\s*(?P<open>\()?\s*(?:\\?[Ss]igma|[ΣσSs])
+    r"""\\?det\s*+(?P<open>\()?\s*+(?:\\?[Ss]igma|[ΣσSs])
         (?: \s*\[(?P<rows>[^\[\];]*+);(?P<columns>[^\[\];]*+)\]
           | _\{\s*\\\{(?P<set>[^{}]*)\\\}\s*,\s*\\\{(?P<other>[^{}]*)\\\}\s*\} )(?(open)\s*\))""",
     re.X,

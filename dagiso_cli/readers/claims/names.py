@@ -16,7 +16,7 @@ _GROUP = r"(?:\\.|[^{}\\])*+"
 for _ in range(5):
     _GROUP = rf"(?:\\.|[^{{}}\\]|\{{{_GROUP}\}})*+"
 _NAME = re.compile(
-    rf""""(?:\\.|[^"\\])*+"|(?<![\w'])'[^']*+'|“[^”]*+”|`[^`]*+`|[{STAND_INS}]"""
+    rf""""(?:\\.|[^"\\])*+"|(?<![\w'])'[^']*+'|“[^“”]*+”|`[^`]*+`|[{STAND_INS}]"""
     rf"|\{{(?:\\[a-zA-Z]++(?:\{{\w\}})?|o)\}}|\\(?:text|textrm|mathrm|mathit)\{{(?P<text>{_GROUP})\}}",
     re.S,
 )
@@ -49,7 +49,7 @@ class Names:
         words = re.sub(r"(?s)^\s*(?:\\?\{|\[|c?\()(.*?)(?:\\?\}|\]|\))\s*$", r"\1", words)
         if words.strip() in ("", "∅", r"\emptyset", r"\varnothing"):
             return ()
-        found = []
+        found: list[str] = []
         for word in words.split(","):
             # Spaces separate too, where they are no part of a name.
             apart = not self._is_node(word) and word.split() and all(map(self._is_node, word.split()))

@@ -156,7 +156,8 @@ class _Parser:
         by_denominator: dict[frozenset[tuple[Monomial, int | Fraction]], _Terms] = {}
         for above, below in terms:
             _add(by_denominator.setdefault(frozenset(below.items()), {}), above)
-        total, common = {}, _ONE
+        total: _Terms = {}
+        common = _ONE
         for key, above in by_denominator.items():
             below = _ONE if dict(key) == _ONE else dict(key)
             total = _add(dict(self._multiplied(total, below)), self._multiplied(above, common))

@@ -12,7 +12,7 @@ from dagiso_cli.readers.claims.polynomials import read_equation
 
 _INDEPENDENT = re.compile(r"_\|\|?_|[⊥⟂]{1,2}|⫫|╨|\\perp(?:(?:\\!)*\\perp)?|\\indep\b")
 _GIVEN = re.compile(r"\||∣|\\mid\b")
-_MINOR = re.compile(rf"[\s$]*(?:{DETERMINANT.pattern})[\s$]*(?:==?\s*0)?[\s$]*", re.X)
+_MINOR = re.compile(rf"[\s$]*+(?:{DETERMINANT.pattern})[\s$]*+(?:==?\s*+0[\s$]*+)?", re.X)
 _FORM = "an independence is written as 'a _||_ b | c, d'"
 
 
