@@ -1,7 +1,9 @@
 """What every format's parser returns: a graph as its file has it, which `to_graph` checks and freezes."""
 
+import re
 from functools import lru_cache
 from itertools import chain
+from unicodedata import normalize
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Edge, Graph
@@ -60,10 +62,8 @@ class MarkedGraph:
         """The Graph, with what the file leaves open settled as the user says."""
         check_limit(len(self.nodes), MAX_NODES, "nodes")
         check_limit(len(self.directed) + len(self.undirected) + len(self.bidirected), MAX_EDGES, "edges")
-        try:
-            "".join(self.nodes).encode()
-        except UnicodeEncodeError:
-            raise InputError("a node's name is not valid Unicode; write the graph in UTF-8") from None
+        if not "".join(self.nodes).isascii():
+            self._check_unicode()
         if self.readings:
             usual, reverse = self.readings
             if transpose:
@@ -76,6 +76,15 @@ class MarkedGraph:
             hidden=self.hidden, selected=self.selected, markers=self.markers,
             ordered=self.ordered, named=self.named, source=source,
         )  # fmt: skip
+
+    def _check_unicode(self) -> None:
+        spellings: dict[str, str] = {}
+        for name in self.nodes:
+            if re.search("[\ud800-\udfff]", name):
+                raise InputError("a node's name is not valid Unicode; write the graph in UTF-8")
+            other = spellings.setdefault(normalize("NFC", name).replace("\xa0", " "), name)
+            if other != name and not self.ordered:
+                raise InputError(f"{other!a} and {name!a} look the same but differ; spell the node one way")
 
     def _merge_opposite_arrows(self, on_request: bool) -> None:
         arrows = set(self.directed)

@@ -294,6 +294,11 @@ PUBLISHED = {
     "stars": ",a,b,c\na,1,.45**,-.20*\nb,.45**,1,.30***\nc,-.20*,.30***,1\n",
     "lower": "a b c\n1\n.45** 1\n-.20† .30 1\n\n* p < .05. ** p < .01.\n",
     "spss": ";a;b;c\na;1;,450(**);-,200\nb;,450(**);1;,300 *\nc;-,200;,300 *;1\n**. Correlation\n",
+    "spss rows": ",,a,b,c\n"
+    + "".join(
+        f"{name},Pearson Correlation,{row}\n,Sig. (2-tailed),.001,.2,.04\n,N,40,40,40\n"
+        for name, row in zip("abc", ["1,.450**,-.200", ".450**,1,.300*", "-.200,.300*,1"])
+    ),
     "dashes": "Table 2\nVariable,a,b,c\na,—,,\nb,.45**,—,\nc,−.20,.30,—\nNote. N = 40.\n",
     "upper": ",a,b,c\na,-,.45**,-.20\nb,,-,.30\nc,,,-\n",
     "no diagonal": ",a,b,c\na,,,\nb,.45**,,\nc,-.20,.30,\n",
@@ -328,7 +333,7 @@ def test_standard_deviations_beside_correlations_give_the_scales(read, text):
 def test_stars_and_reliabilities_make_no_other_data(read):
     with pytest.raises(InputError, match=r"'2\*\*' is not a number"):
         read(with_line(30, "1,2**,3"))
-    with pytest.raises(InputError, match="may have reliabilities"):
+    with pytest.raises(InputError, match="write 1 there"):
         read("a b c\n.81\n.45** .90\n-.20 .30 .77\n", samples=40)
 
 

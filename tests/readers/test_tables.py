@@ -75,8 +75,8 @@ READ = [
 REFUSED = [
     ("0,1\n1,2\n2,3\n", "line 1: 0,1 may be pandas' header or an edge"),
     ("0,1,2\n1,2,0.5\n2,3,0.5\n3,4,1\n4,5,1\n", "line 1: 0,1 may be pandas' header or an edge"),
-    ("from,to\nSmoke,x\nsmoke,y\n", "Smoke and smoke may be one node or two"),
-    ("from,to\n3,1.0\n1,2\n", "1.0 and 1 may be one node or two"),
+    ("from,to\nSmoke,x\nsmoke,y\n", "'Smoke' and 'smoke' may be one node or two"),
+    ("from,to\n3,1.0\n1,2\n", "'1.0' and '1' may be one node or two"),
     ("child,parent\nc,a;b\nb,a\n", "'a;b' may be one node or several"),
     ("from,to,lag\na,b,0\nb,c,1\n", "line 3: b -> c has a lag"),
     ("from,to,type\na,b,confounded\n", "'confounded' may or may not be an arrow"),

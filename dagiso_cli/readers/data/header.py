@@ -1,6 +1,5 @@
 """The header of a data file. The graph's names show where it is and what separates it."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -17,7 +16,7 @@ Content: TypeAlias = bytes | mmap
 _DELIMITERS = SEPARATORS + " "
 _HEADER_LINES = 200
 _ADD_HEADER = "put a line with the names of the columns at the top"
-_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
+_LINE = re.compile(rb"(?!\Z)[^\r\n]*+(?:\r\n?|\n)?")
 _NUMERIC = re.compile(r"[-+−$€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+\s*)?([%$€£¥]\s*)?")
 
 
@@ -124,10 +123,8 @@ def _header_above_numbers(lines: list[str], wanted: set[str]) -> _Header | None:
 
 def _likely_header(lines: list[str]) -> _Header:
     """The line to complain about if none names a node: the first that is about as wide as any."""
-    readings = [
-        max((_as_header(lines[:end], d, set()) for d in _DELIMITERS), key=_merit)
-        for end in range(1, min(len(lines), 10) + 1)
-    ]
+    tops = (lines[:end] for end in range(1, min(len(lines), 10) + 1))
+    readings = [max((_as_header(top, d, set()) for d in _DELIMITERS), key=_merit) for top in tops]
     widest = len(max(readings, key=_merit).labels)
     header = next((h for h in readings if len(h.labels) >= widest - 1 and any(h.labels)), readings[0])
     if all(map(is_numeric, header.labels)):
@@ -145,7 +142,8 @@ def _holds_data(cells: list[str], used: Sequence[int]) -> bool:
 
 def _lines(content: Content | memoryview) -> Iterator[str]:
     try:
-        yield from codecs.iterdecode((line[0] for line in _LINE.finditer(content)), "utf-8-sig")
+        for line in _LINE.finditer(content, 3 if content[:3] == "\ufeff".encode() else 0):
+            yield line[0].decode()
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save the table as CSV in UTF-8") from None
 

@@ -7,7 +7,7 @@ from typing import Literal
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.sample import Sample, check_node_count
 from dagiso_cli.readers.data.header import Content, find_table
-from dagiso_cli.readers.data.matrix import looks_like_matrix, most_matrix_rows, read_matrix
+from dagiso_cli.readers.data.matrix import Matrix, most_matrix_rows
 from dagiso_cli.readers.data.published import with_named_columns, without_ornaments
 from dagiso_cli.readers.data.rows import read_rows
 from dagiso_cli.readers.source import placed, read_bytes
@@ -59,9 +59,9 @@ def _parse(content: Content, nodes: Sequence[str], size: int | None, mark: str |
     table = find_table(with_named_columns(content, nodes), nodes)
     head = table.first_rows(most_matrix_rows(table) + 1)
     if len(head) <= most_matrix_rows(table):
-        head = without_ornaments(head)
-        if size is not None or looks_like_matrix(table, head):
-            return read_matrix(table, head, nodes, size, mark)
+        matrix = Matrix(table, without_ornaments(head))
+        if size is not None or matrix.is_likely():
+            return matrix.sample(nodes, size, mark)
     if size is not None:
         raise InputError("too many rows for a covariance matrix; for observations, leave out --samples")
     return read_rows(table, nodes, mark, drop)

@@ -32,23 +32,13 @@ _TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "t"), True)
 _TRUTH |= dict.fromkeys(("false", "0", "0.0", "no", "n", "f"), False)
 _BLANK = ("", "nan", "na", "none", "null")
 _KINDS = ("type", "kind", "role", "class", "group", "status", "category")
-_MARK_KEYS = (
-    "mark",
-    "edge_mark",
-    "edge",
-    "e",
-    "arrow",
-    "arrows",
-    "direction",
-    "interaction",
-    "relation",
-    "op",
-)
+_MARK_KEYS = re.compile(r"(?:edge.?)?mark|edge|e|arrows?|direction|interaction|relation(?:ship)?|op")
 _NAME_KEYS = ("id", "name", "label", "nodelabel", "text")
 _DIRECTIONS = {"forward": "->", "back": "<-", "both": "<->", "none": "--", "last": "->", "first": "<-"}
 _ENDS = ("arrowtail", "arrowhead"), ("sourcearrow", "targetarrow"), ("endpoint1", "endpoint2")
 _DRAWN = frozenset(("dir", "arrow", *(key for pair in _ENDS for key in pair)))
 _SPECIAL_KEYS = ("lag", "time_lag", "description", "heads")
+# Under any other key, only values like these are looked at.
 _HIDING = re.compile("(?i)latent|unobserved|unmeasured|hidden")
 _SPELLING = re.compile(r"(?i)[<@↔←~]|[-o]-|(?:un|bi)-?dir")
 _SERIAL_ID = re.compile(r"(?:n|v|node)?_?\d+(?:::n\d+)*")
@@ -63,9 +53,7 @@ def meaning(word: str) -> str:
     word = re.sub(r"^is|[-_. ]|(?:node|var|variable|edge)s?$", "", word[:40])
     if word in _MEANINGS or not word:
         return _MEANINGS.get(word, "")
-    alike = [
-        known for known in _MEANINGS if len(known) > 5 and known[0] == word[0] and _MEANINGS[known] != "->"
-    ]
+    alike = (known for known in _MEANINGS if known[0] == word[0] and _MEANINGS[known] != "->" and known[5:])
     misspelt = any(not _slips(word).isdisjoint(_slips(known)) for known in alike)
     return "?" if misspelt or re.search(_DOUBTFUL, word) else ""
 
@@ -83,8 +71,8 @@ def spelled_mark(value: str) -> str:
 @lru_cache(maxsize=4096)
 def _tells(key: str) -> bool:
     """Whether the key is one under which marks are kept. Under any other, only a few values count."""
-    is_listed = key in _MARK_KEYS or key in _SPECIAL_KEYS or key.endswith(_KINDS)
-    return is_listed or bool(meaning(key) or re.fullmatch(_NO_ARROW, key))
+    is_listed = key in _SPECIAL_KEYS or key.endswith(_KINDS)
+    return is_listed or bool(meaning(key) or _MARK_KEYS.fullmatch(key) or re.fullmatch(_NO_ARROW, key))
 
 
 def flattened(record: Mapping[Any, Any]) -> Attributes:
@@ -128,7 +116,7 @@ def mark_listed(graph: MarkedGraph, fields: Mapping[Any, Any]) -> None:
     """Honour the attributes of a whole graph that list nodes, such as `hidden`."""
     observed = {}
     for key, value in fields.items():
-        if not (kind := meaning(str(key))) or not value or str(key).lower() == "directed":
+        if not (kind := meaning(str(key))) or kind == "->" or str(value).lower() in (*_BLANK, "false", "[]"):
             continue
         if many := isinstance(value, Iterable) and not isinstance(value, str):
             names = [str(v) for v in value if not isinstance(value, dict) or value[v]]
@@ -140,7 +128,7 @@ def mark_listed(graph: MarkedGraph, fields: Mapping[Any, Any]) -> None:
         elif kind == "observed" and has_nodes:
             observed[key] = set(names)
         elif has_nodes or kind in ("<->", "--"):
-            raise InputError(f"{excerpt(key)} is not read; mark each node as latent, and each edge's type")
+            raise InputError(f"{key!r} is not read; mark each node as latent, and each edge's type")
     for name in (graph.hidden.keys() | graph.selected.keys()).difference(graph.nodes):
         raise InputError(f"{excerpt(name)} is marked hidden or selected, but is not among the nodes")
     for key, listed in observed.items():
@@ -172,12 +160,10 @@ def _said(key: str, value: str) -> str:
         kind = "?" * _TRUTH[word]
     elif (key, value) in (("description", "U"), ("heads", "2"), ("arrows", "2")):  # R's causaleffect and sem
         return "<->"
-    elif (key in _MARK_KEYS or key.endswith(_KINDS)) and not (key == "arrow" and word in _DIRECTIONS):
+    elif (_MARK_KEYS.fullmatch(key) or key.endswith(_KINDS)) and not (key == "arrow" and word in _DIRECTIONS):
         kind = meaning(word) or "?" * bool(re.fullmatch(_NO_ARROW, word))
     else:  # A lone -- in a remark means "none".
-        return (
-            spelled_mark(word) if word != "--" and key not in ("id", "name", "key") and len(word) < 20 else ""
-        )
+        return spelled_mark(word) if word != "--" and key not in ("id", "name", "key") else ""
     if kind in ("latent", "?"):
         remedy = "write directed, undirected or bidirected as its type"
         raise InputError(f"with {key} {excerpt(value)} may or may not be an arrow; {remedy}")

@@ -1,7 +1,6 @@
 """Edge lists: a row for each edge, with or without a header."""
 
 import re
-from unicodedata import normalize
 
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers import graphs
@@ -27,11 +26,12 @@ def checked(graph: MarkedGraph, table: Table) -> MarkedGraph:
     if numbered and 1 < len(table.rows) <= count:
         raise LineError(1, f"0,1 may be pandas' header or an edge; {ADD_HEADER}")
     if last is not first and last.line > table.text.count("\n") and table.text[-1] != '"':
-        end, above = last.cells[-1], table.rows[:-1]
-        is_new = all(end not in row.cells for row in above) and end in graph.nodes
-        if len(last.cells) < min(len(row.cells) for row in above[-9:]) or (
-            is_new and any(name.startswith(end) and name != end for name in graph.nodes)
-        ):
+        end, above = last.cells[-1], table.rows[-2]
+        lacks_a_cell = len(last.cells) < len(above.cells) and (
+            last.width < above.width or above.cells[-1] in graph.nodes or spelled_mark(above.cells[-1])
+        )
+        is_new = end in graph.nodes and all(end not in row.cells for row in table.rows[:-1])
+        if lacks_a_cell or (is_new and any(name.startswith(end) and name != end for name in graph.nodes)):
             raise cut_short(last.line, table.text.rpartition("\n")[2])
     return graph
 
@@ -138,8 +138,6 @@ def _check_names(graph: MarkedGraph, table: Table) -> None:
         if parts[1:] and not linked.isdisjoint(parts) and f'"{name}"' not in table.text:
             raise InputError(f"{excerpt(name)} may be one node or several; quote it, or write a row per edge")
         other = spellings.setdefault(loosely(name).removesuffix(".0"), name)
-        if other != name and normalize("NFC", other).split() == normalize("NFC", name).split():
-            raise InputError(f"{other!a} and {name!a} look the same but differ; spell the node in one way")
         # Symbols such as x and X are told apart by case.
         if other != name and max(len(name), len(other)) > 2:
-            raise InputError(f"{other} and {name} may be one node or two; spell it in one way, or use JSON")
+            raise InputError(f"{other!a} and {name!a} may be one node or two; spell it one way, or use JSON")

@@ -30,7 +30,7 @@ class Dialect(NamedTuple):
 def token_pattern(arrow: str, string: str) -> re.Pattern[str]:
     """The tokens of a dialect with these arrows and quoted strings, each after any spaces and comments."""
     # Neither language allows a hyphen inside a bare name, but it can only have been meant as part of it.
-    letter = r"(?:[\w.]|[^\x00-\x7f\s→←↔–—“”‘’])"
+    letter = r"(?:[\w.]|[^\x00-\x7f\s\u2190-\u21ff\u2794-\u27ff\u2900-\u2bff−–—“”‘’])"
     return re.compile(
         r"(?>\s++|(?://|#).*+|/\*(?s:.*?)\*/)*+"
         rf"(?:(?P<word>-?{letter}++(?>-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
@@ -184,9 +184,7 @@ class Statements:
             fault = "is no known mark; the marks are latent, selected, exposure, outcome and adjusted"
         elif self.dialect.is_dot and value and key != "latent" and not (written + value).islower():
             fault = f"= {value} means nothing to Graphviz; write it in lower case"
-        elif (
-            not self.dialect.is_dot and key == "latent" and (value or "1").lower() not in ("1", "true", "yes")
-        ):
+        elif key == "latent" and not self.dialect.is_dot and not re.match("[1tTyY]", value or "1"):
             fault = f"= {value} is latent to dagitty, whatever the value; remove one or the other"
         else:
             return
