@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 from census.sieve import Sieve
 
-from dagiso_cli.api.classes import dag_classes, graph_from_id, mixed_classes
+from dagiso_cli.api.classes import classify, dag_classes, graph_from_id, mixed_classes
 from dagiso_cli.api.graphs import model_id, read_graph
 from dagiso_cli.census import mixed, mixed_graphs
 from dagiso_cli.census.mixed_class import decoded
 from dagiso_cli.census.recognition import equivalent_dag
 from dagiso_cli.commands.main import run
 from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.models.model import Model
 
 FOUR_NODES = """
@@ -45,9 +45,13 @@ def least_graph(n, graphs):
 @pytest.mark.parametrize("bow_free", [True, False])
 @pytest.mark.parametrize("n", [2, 3, 4, pytest.param(5, marks=pytest.mark.sweep)])
 def test_a_second_method_finds_the_same_classes_in_the_same_order(n, bow_free):
-    sifted = sorted((least_graph(n, graphs), *rest) for graphs, *rest in Sieve(n, bow_free).classes())
-    expected = [(decoded(n, key[-1]), dimension, symmetries) for key, dimension, symmetries in sifted]
-    assert [(c.graph, c.dimension, c.symmetries) for c in mixed_classes(n, bow_free)] == expected
+    sifted = sorted((least_graph(n, graphs), graphs, *rest) for graphs, *rest in Sieve(n, bow_free).classes())
+    expected = [(decoded(n, key[-1]), dimension, symmetries) for key, _, dimension, symmetries in sifted]
+    classes = list(mixed_classes(n, bow_free))
+    assert [(c.graph, c.dimension, c.symmetries) for c in classes] == expected
+    # The last member has the most edges, so it is the least like the representative.
+    members = (Graph.from_arcs(n, *graphs[-1]) for _, graphs, _, _ in sifted)
+    assert classify(members) == {c.id: [k] for k, c in enumerate(classes)}
 
 
 @pytest.mark.parametrize(
