@@ -69,8 +69,10 @@ def check_format(output_format: str, script: bool, model: models.model.Model, co
         raise click.UsageError(
             f"--script prints a Macaulay2 program, so it takes no --format {output_format}."
         )
-    if output_format == "singular":
-        reports.systems.check_ring(output_format, rings.ring.Ring(model.nodes, correlation))
+    if script or output_format in ("m2", "singular"):
+        reports.systems.check_ring(
+            "m2" if script else output_format, rings.ring.Ring(model.nodes, correlation)
+        )
 
 
 def emit_script(model: models.model.Model, program: str) -> None:

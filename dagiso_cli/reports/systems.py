@@ -10,7 +10,8 @@ from dagiso_cli.rings.polynomial import by_position
 from dagiso_cli.rings.ring import Ring
 
 COMMENT = {"m2": "--", "singular": "//", "sympy": "#"}
-MAX_SINGULAR_VARIABLES = 32767
+MAX_VARIABLES = {"singular": 32_767, "m2": 100_000}
+"""Singular's own limit. Macaulay2 takes memory in the square of the variables: over 80 GB for these."""
 _TERMS_PER_SUM = 50
 
 
@@ -22,10 +23,11 @@ def check_ring(system: str, ring: Ring) -> None:
     """Refuse a ring that the system cannot make."""
     n = len(ring.nodes)
     variables = n * (n + 1) // 2 - n * ring.correlation
-    if system == "singular" and variables > MAX_SINGULAR_VARIABLES:
+    if system in MAX_VARIABLES and variables > MAX_VARIABLES[system]:
         raise InputError(
-            f"{n:,} nodes have {variables:,} covariances, and a ring in Singular takes at most"
-            f" {MAX_SINGULAR_VARIABLES:,} variables; use --format json"
+            f"{n:,} nodes have {variables:,} covariances, and the limit for a ring in"
+            f" {'Macaulay2' if system == 'm2' else 'Singular'} is {MAX_VARIABLES[system]:,} variables;"
+            " use --format json or sympy"
         )
 
 

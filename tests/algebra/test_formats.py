@@ -135,3 +135,9 @@ def test_singular_has_a_limit_on_variables(command, n, options, status):
     done = command("saturate", "dag{" + " ".join(map(str, range(n))) + "}", "--format", "singular", *options)
     assert done.returncode == status and bool(done.stdout) == (status == 0)
     assert ("32,767" in done.stderr) == (status == 2)
+
+
+@pytest.mark.parametrize("option", ["--script", "--format=m2"])
+def test_a_ring_that_macaulay2_could_not_hold_is_refused(command, option):
+    done = command("saturate", "dag{" + " ".join(map(str, range(447))) + "}", option)
+    assert (done.returncode, done.stdout) == (2, "") and "100,000 variables" in done.stderr
