@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 
 # Every command imports this package, so a name is loaded on first use. Type checkers read the imports.
 if TYPE_CHECKING:
+    from dagiso_cli import api, readers, reports
     from dagiso_cli.algebra.budget import Budget as Budget
     from dagiso_cli.algebra.fibre_degree import Identification as Identification
     from dagiso_cli.algebra.ideal import Component as Component

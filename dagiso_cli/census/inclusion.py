@@ -8,10 +8,10 @@ from itertools import combinations, product
 from operator import le
 from typing import NamedTuple
 
-from dagiso_cli import isomorphism
+from dagiso_cli import census, isomorphism
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.census.deletions import MAX_NODES, by_deletion, members
-from dagiso_cli.census.mixed_class import AnyClass
+from dagiso_cli.census.mixed_class import AnyClass, graph_from_id
 from dagiso_cli.errors import EngineError
 from dagiso_cli.graphs.cpdag import cpdag
 from dagiso_cli.graphs.graph import Dag, Graph
@@ -19,6 +19,7 @@ from dagiso_cli.graphs.separation import d_connected
 from dagiso_cli.graphs.treks import ancestor_masks
 from dagiso_cli.models.model import Model
 
+_MAX_RELABELLED = 5  # Up to so many nodes, every relabelling of every class is tried.
 _FEW = 20  # So few classes are compared sooner in pairs.
 # In steps of about a microsecond, counted so that the result does not depend on the machine.
 _PAIR_EFFORT = 1_000_000
@@ -57,8 +58,15 @@ def inclusion_order(classes: Sequence[AnyClass]) -> Order:
 
 
 def _of_one_size(n: int, classes: Sequence[AnyClass], effort: int) -> Order:
-    dags = [found.graph for found in classes if isinstance(found.graph, Dag)]
-    if len(dags) == len(classes) > _FEW and n <= MAX_NODES and (below := by_deletion(list(map(cpdag, dags)))):
+    graphs = [found.graph for found in classes]
+    if not all(isinstance(graph, Dag) for graph in graphs):
+        if n <= _MAX_RELABELLED:
+            # The graph that an id names has no hidden node, and so has easier equations.
+            graphs = [c.graph if c.id.startswith("g-") else graph_from_id(c.id) for c in classes]
+            return Order(*census.equations.by_equations(graphs, [found.dimension for found in classes]))
+    elif (
+        len(classes) > _FEW and n <= MAX_NODES and (below := by_deletion([cpdag(Dag.of(g)) for g in graphs]))
+    ):
         return Order(below, [0] * len(classes))
     return _by_pairs(classes, effort)
 

@@ -6,13 +6,18 @@ from itertools import combinations, permutations
 
 import networkx as nx
 import pytest
+from drawing.pages import classes_of
 from zoo import chain, disguised, random_dag
 
-from dagiso_cli import dag_classes
-from dagiso_cli.census import deletions, inclusion
+from dagiso_cli import dag_classes, vanishing_ideal
+from dagiso_cli.api.classes import mixed_classes
+from dagiso_cli.census import deletions, equations, inclusion
 from dagiso_cli.census.inclusion import inclusion_order
+from dagiso_cli.census.mixed_class import MixedClass, graph_from_id
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.model_class import ModelClass
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.terms import renamed
 
 
 @cache
@@ -114,3 +119,66 @@ def test_a_search_that_is_cut_short_is_no_no(monkeypatch):
     large = random_dag(rng, 12, 24)
     classes = [ModelClass(large), ModelClass(disguised(rng, Dag.from_arcs(12, large.arcs[1:])))]
     assert inclusion_order(classes) == ([[], []], [1, 1])
+
+
+ideal = cache(vanishing_ideal)
+model = cache(Model)
+
+
+def variety_is_inside(inner, outer):
+    """By exact membership of the generators that Macaulay2 finds."""
+    return inner.dimension < outer.dimension and any(
+        all(model(inner.graph).vanishes(renamed(f.terms, image)) for f in ideal(outer.graph).polynomials)
+        for image in permutations(range(len(inner.graph.observed)))
+    )
+
+
+def from_ids(*ids):
+    return [MixedClass(graph := graph_from_id(name), name, Model(graph).dimension) for name in ids]
+
+
+@pytest.mark.parametrize("most_nodes", [5, 0], ids=["equations", "pairs"])
+def test_all_and_some_classes_of_mixed_graphs_on_four_nodes(most_nodes, monkeypatch):
+    every = list(mixed_classes(4))
+    monkeypatch.setattr(inclusion, "_MAX_RELABELLED", most_nodes)
+    for classes in every, random.Random(0).sample(every, 15):
+        assert inclusion_order(classes) == (covers(classes, variety_is_inside), [0] * len(classes))
+
+
+def test_models_with_hidden_nodes():
+    star = "dag { h [latent] h -> {a b c d} %s }"
+    classes = classes_of(
+        star % "", star % "a <-> b", "a->b, a->c, a->d", "a->b->c->d", "a->b, c->d", "a->b, c, d"
+    )
+    assert inclusion_order(classes) == (covers(classes, variety_is_inside), [0] * 6)
+    assert inclusion_order(classes).below[0] == [2]
+
+
+def test_factor_models_under_other_names():
+    one = "dag { f [latent] f -> {a b c d e g} }"
+    two = "dag { u [latent] v [latent] u <-> v u -> {p r t} v -> {q s w} }"
+    apart = "dag { u [latent] v [latent] u -> {x1 x2 x3} v -> {x4 x5 x6} x1 <-> x4 x2 <-> x5 }"
+    assert inclusion_order(classes_of(one, two, "a->b->c->d->e->g, a->c")).below[:2] == [[], [0]]
+    assert inclusion_order(classes_of(one, apart)) == ([[], []], [0, 0])
+
+
+def test_an_ideal_that_does_not_finish_leaves_its_pairs_undecided(monkeypatch):
+    classes = from_ids("a1-5-3a95", "m1-5-0")
+    monkeypatch.setattr(equations, "_SECONDS", 1e-9)
+    assert inclusion_order(classes) == ([[], []], [1, 1])
+
+
+@pytest.mark.sweep
+def test_classes_of_mixed_graphs_on_five_nodes_by_two_methods(monkeypatch):
+    every = list(mixed_classes(5))
+    order = inclusion_order(every)
+    assert not any(order.undecided)
+    whole = nx.transitive_closure_dag(nx.DiGraph(dict(enumerate(order.below))))
+    monkeypatch.setattr(inclusion, "_MAX_RELABELLED", 0)
+    rng = random.Random(0)
+    pairs = [(k, rng.choice(order.below[k])) for k in rng.sample(range(1, len(every)), 200)]
+    pairs += [sorted(rng.sample(range(len(every)), 2))[::-1] for _ in range(400)]
+    found = {(k, j): inclusion_order([every[k], every[j]]) for k, j in pairs}
+    decided = {pair: bool(two.below[0]) for pair, two in found.items() if not any(two.undecided)}
+    assert len(decided) > 0.95 * len(found)
+    assert decided == {pair: whole.has_edge(*pair) for pair in decided}
