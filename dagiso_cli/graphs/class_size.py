@@ -33,7 +33,7 @@ def class_size(dag: Dag, cpdag: Graph) -> int:
         if (u, v) in undirected or (v, u) in undirected:
             earlier[v].append(u)
     source: dict[int, int] = {}
-    for v in filter(earlier.__contains__, dag.order):
+    for v in filter(earlier.__contains__, dag.some_order):
         source[v] = source[earlier[v][0]] if earlier[v] else v
     no_trees = {source[v] for v in source if len(earlier[v]) > 1}
     # A tree has one orientation for each root.

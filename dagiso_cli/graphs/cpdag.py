@@ -23,7 +23,7 @@ def cpdag_arcs(dag: Dag) -> list[Arc]:
 
 def _compelled(dag: Dag) -> list[frozenset[int]]:
     """The parents that each node has in the CPDAG, by Chickering's (1995) pass in topological order."""
-    order, parents = dag.order, dag.parents
+    order, parents = dag.some_order, dag.parents
     rank = dict(zip(order, range(len(order))))
     compelled: list[frozenset[int]] = [frozenset()] * len(parents)
     for y in order:

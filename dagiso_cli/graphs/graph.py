@@ -13,7 +13,7 @@ import dagiso_cli
 from dagiso_cli import lazy
 from dagiso_cli.errors import DagisoError, InputError
 from dagiso_cli.graphs.names import Name, Positions, by_name, in_numerical_order, name_key, node_name
-from dagiso_cli.graphs.topological import cycle_text, sorted_topologically
+from dagiso_cli.graphs.topological import cycle_text, order_by_name, peeled
 
 Edge: TypeAlias = tuple[str, str]
 Arc: TypeAlias = tuple[int, int]
@@ -220,9 +220,14 @@ class Graph:
     def is_acyclic(self) -> bool:
         return len(self._peeled) == len(self.nodes)
 
-    @property
+    @cached_property
     def order(self) -> tuple[int, ...]:
         """The topological order that takes the first name whenever there is a choice."""
+        return self.some_order and order_by_name(self.nodes, self.parents, self.children)
+
+    @property
+    def some_order(self) -> tuple[int, ...]:
+        """A topological order that costs less, for results that do not depend on which."""
         if len(self._peeled) < len(self.nodes):
             raise InputError(f"not acyclic: {self.describe_cycle()}")
         return self._peeled
@@ -284,7 +289,7 @@ class Graph:
     def _peel(self) -> tuple[int, ...]:
         fields = vars(self)
         fields["parents"], fields["children"] = adjacency = _adjacency(len(self.nodes), self.arcs)
-        return sorted_topologically(self.nodes, *adjacency)
+        return tuple(peeled(*adjacency))
 
     def _named(self, arcs: Iterable[Arc]) -> tuple[Edge, ...]:
         nodes = self.nodes

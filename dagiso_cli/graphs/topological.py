@@ -8,10 +8,20 @@ from dagiso_cli.graphs.names import name_ranks
 _Adjacency = Sequence[Sequence[int]]
 
 
-def sorted_topologically(
-    nodes: tuple[str, ...], parents: _Adjacency, children: _Adjacency
-) -> tuple[int, ...]:
-    """Kahn's algorithm, which takes the first name that is ready. It leaves out all that a cycle leads to."""
+def peeled(parents: _Adjacency, children: _Adjacency) -> list[int]:
+    """Kahn's algorithm: some topological order of the nodes that no cycle leads to."""
+    waiting = list(map(len, parents))
+    order = [v for v, count in enumerate(waiting) if not count]
+    for v in order:
+        for child in children[v]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                order.append(child)
+    return order
+
+
+def order_by_name(nodes: tuple[str, ...], parents: _Adjacency, children: _Adjacency) -> tuple[int, ...]:
+    """The topological order that takes the first name whenever there is a choice."""
     at_rank, rank = name_ranks(nodes)
     waiting = list(map(len, parents))
     ready = [r for r, v in enumerate(at_rank) if not waiting[v]]

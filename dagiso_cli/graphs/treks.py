@@ -31,7 +31,7 @@ def ancestor_masks(graph: Graph) -> list[int]:
     if not dag.is_acyclic:
         return [sum(1 << u for u in reachable(dag.parents, [v])) for v in range(len(dag.nodes))]
     masks = [1 << v for v in range(len(dag.nodes))]
-    for v in dag.order:
+    for v in dag.some_order:
         for parent in dag.parents[v]:
             masks[v] |= masks[parent]
     return masks

@@ -31,9 +31,9 @@ def v_structure_counts(dag: Dag) -> list[int]:
 
 def _centres(dag: Dag, parents: list[frozenset[int]]) -> list[int]:
     """The nodes that may be centres. Ruling out the rest keeps a complete DAG from taking cubic time."""
-    rank = {v: r for r, v in enumerate(dag.order)}
+    rank = {v: r for r, v in enumerate(dag.some_order)}
     centres = set()
-    for c in dag.order:
+    for c in dag.some_order:
         if len(parents[c]) > 1:
             last = max(parents[c], key=rank.__getitem__)
             if last in centres or len(parents[c] - parents[last]) > 1:
