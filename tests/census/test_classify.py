@@ -15,7 +15,7 @@ from zoo import all_dags, disguised, random_dag
 
 from dagiso_cli import read_graph
 from dagiso_cli.api.classes import classify, dag_classes
-from dagiso_cli.census import grouping
+from dagiso_cli.census import grouping, workers
 from dagiso_cli.commands.main import run
 from dagiso_cli.graphs.canonical import model_id
 from dagiso_cli.graphs.digraph6 import encode
@@ -185,7 +185,8 @@ def test_refusals(capsys, arguments, words):
 
 
 @pytest.mark.parametrize("source", ["--trees 3", "--dags 3", "--mixed 3", "a->b b->c<-d"])
-def test_each_pair_of_options_works_or_is_refused_in_a_line(capsys, tmp_path, source):
+def test_each_pair_of_options_works_or_is_refused_in_a_line(capsys, monkeypatch, tmp_path, source):
+    monkeypatch.setattr(workers, "available_cores", lambda: 1)
     options = [
         *("--count", "--check", "--connected", "--edges 2", "--method random", "--jobs 2", "--dags 3"),
         *("--transpose", "--checkpoint PATH", "--bow-free", "--order"),
