@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import timeit
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DAGISO, print_table, random_dag, timed, write_graph
-from dagiso_cli import fit, read_data
+from dagiso_cli import fit, read_data, read_latent_graph
 from dagiso_cli.graphs.graph import Dag
 
 # Variables, rows and the significant digits in the file.
@@ -108,7 +109,9 @@ def measure_factors(folder: Path) -> Iterator[list[object]]:
         record = json.loads(ours.output)
         expected = list(map(float, peer.output.split()))
         np.testing.assert_allclose([record[key] for key in FIGURES], expected, 0, 1e-3, err_msg=title)
-        warm = min(timeit.repeat(partial(fit, text, read_data(data, text)), number=1, repeat=3))
+        with warnings.catch_warnings(action="ignore"):  # Of the covariances that lavaan adds.
+            graph = read_latent_graph(model)
+        warm = min(timeit.repeat(partial(fit, graph, read_data(data, graph)), number=1, repeat=3))
         peer_warm = float(timed(["Rscript", script, model, data, "warm"], PEER_SECONDS).output)
         cpu = f"{ours.cpu_seconds:.2f}; {peer.cpu_seconds:.2f}"
         yield [title, ours.seconds, peer.seconds, f"{peer.seconds / ours.seconds:.1f}", cpu, warm, peer_warm]

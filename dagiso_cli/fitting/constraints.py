@@ -5,12 +5,14 @@ least one in the sample has at most the law that it has when the others are 1, w
 correlation. So the t-test is exact for an independence, and for the rest it errs on the safe side only.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from dagiso_cli.fitting.completeness import Minors
 from dagiso_cli.fitting.distributions import Floats, holm, log_correlation_tail
-from dagiso_cli.fitting.minors import Minors, vanishing_minors
+from dagiso_cli.fitting.minors import vanishing_minors
 from dagiso_cli.fitting.results import IndependenceTest, MinorTest, Table
 from dagiso_cli.fitting.sample import Sample
 from dagiso_cli.models.model import Model
@@ -40,7 +42,7 @@ def minor_tests(model: Model, sample: Sample, alpha: float, top: int | None) -> 
     tests = []
     for g, k, p_value, holm_p in zip(owners, np.concatenate(worst)[order], p.tolist(), adjusted.tolist()):
         r, df = float(correlations[g][k]), dfs[g]
-        t = float(np.copysign(np.sqrt(df * np.expm1(drops[g][k])), r))
+        t = math.copysign(math.sqrt(df * math.expm1(drops[g][k])), r)
         tests.append(_named(model.nodes, groups[g], k, (r, t, df, p_value, holm_p)))
     return Table(tuple(tests), count, violations, complete)
 

@@ -131,13 +131,14 @@ def _discrepancy(run: Descent) -> float:
 def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) -> list[Descent]:
     """A few if they all agree, and else as many as the work allows."""
     runs: list[Descent] = []
+    few = _FEW_STARTS if len(objective.system.u) < 100 else 4
     for values in islice(starts(objective.system, objective.root, wild), _MANY_STARTS):
         runs.append(objective.minimise(values, _STEPS))
         allowance -= runs[-1].steps
         lowest = min(map(_discrepancy, runs))
         agreeing = sum(run.converged and run.discrepancy <= lowest + tie for run in runs)
         differing = sum(run.converged for run in runs) - agreeing
-        if agreeing >= _FEW_STARTS * (1 + wild + 2 * differing) or (allowance < 0 and len(runs) > 1):
+        if agreeing >= few * (1 + wild + 2 * differing) or (allowance < 0 and len(runs) > 1):
             break
     return runs
 

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import comb
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dagiso_cli import lazy
-from dagiso_cli.fitting.system import Indices, typical_correlations
+from dagiso_cli.fitting.completeness import Minors, are_triangular, have_full_rank
+from dagiso_cli.fitting.system import Indices
 from dagiso_cli.graphs.graph import reachable
 from dagiso_cli.graphs.separation import separator
 from dagiso_cli.models.model import Model, Point
@@ -29,14 +30,6 @@ _SEPARATOR_WORK = 1_500_000  # Searches times nodes.
 _SAMPLED, _ROUNDS, _MOST_PARENTS = 60_000, 20, 10
 
 
-class Minors(NamedTuple):
-    """Minors of one shape, one to a line. The first `given` rows are the first columns too."""
-
-    rows: Indices
-    columns: Indices
-    given: int
-
-
 def vanishing_minors(model: Model) -> tuple[list[Minors], bool]:
     """Ever larger minors, until they define the model near a generic point; and whether they do."""
     p = len(model.nodes)
@@ -48,19 +41,23 @@ def vanishing_minors(model: Model) -> tuple[list[Minors], bool]:
     points = [model.point(_PRIME, rng) for _ in range(2)]
     sigma = np.array([point.sigma for point in points], dtype=np.int64)[:, :p, :p]
     disjoint: list[Minors] = []
-    searched = 1
-    for rows, columns in _minimal_minors(sigma):
-        searched = rows.shape[1]
-        overlap = (rows[:, :, None] == columns[:, None, :]).any(axis=(1, 2))
+
+    def extended(rows: Indices, columns: Indices) -> list[Minors]:
+        overlap = np.any([(row == columns.T).any(axis=0) for row in rows.T], axis=0)
         disjoint.append(Minors(rows[~overlap], columns[~overlap], 0))
         found.update(map(_statement, rows[overlap].tolist(), columns[overlap].tolist()))
-        if len(rows) and _define(model, _grouped(found) + disjoint, df):
-            return _grouped(found) + disjoint, True
+        return _grouped(found) + disjoint
+
+    minors, searched = _grouped(found), 1
+    for rows, columns in _minimal_minors(sigma):
+        minors, searched = extended(rows, columns), rows.shape[1]
+        if len(rows) and (are_triangular(minors, p, df) or have_full_rank(minors, model)):
+            return minors, True
     if searched >= p - 1:
-        return _grouped(found) + disjoint, False
-    found.update(_instrumented(model, points, sigma, searched, rng))
-    minors = _grouped(found) + disjoint
-    return minors, searched > 1 and _rank(model, minors) >= df
+        return minors, False
+    for rows, columns in _instrumented(model, points, sigma, searched, rng):
+        minors = extended(rows, columns)
+    return minors, searched > 1 and have_full_rank(minors, model)
 
 
 def _statement(rows: Sequence[int], columns: Sequence[int]) -> Statement:
@@ -106,28 +103,32 @@ def _minimal_minors(sigma: Residues) -> Iterator[tuple[Indices, Indices]]:
         subsets = list(combinations(range(p), size))
         sets = np.array(subsets)
         without = np.array([[place[s[:k] + s[k + 1 :]] for k in range(size)] for s in subsets])
-        larger = np.empty((2, len(sets), len(sets)), dtype=np.int64)
+        # Only the upper triangle is worked out, in slices that stay in the cache.
+        larger = np.ones((2, len(sets), len(sets)), dtype=np.int32)
         for entries, smaller, minors in zip(sigma, table, larger):
             first, rest = entries[:, sets[:, 0]], smaller[:, without[:, 0]]
-            for start in range(0, len(sets), 32):  # In slices that stay in the cache.
+            for start in range(0, len(sets), 32):
                 part = slice(start, start + 32)
-                total = first[sets[part, 0]] * rest[without[part, 0]]
+                total = first[sets[part, 0], start:] * rest[without[part, 0], start:]
                 for k in range(1, size):
-                    total = first[sets[part, k]] * rest[without[part, k]] - total
-                minors[part] = total - total // _PRIME * _PRIME
-        i, j = np.nonzero(np.triu(~larger.any(axis=0)))
+                    total = first[sets[part, k], start:] * rest[without[part, k], start:] - total
+                minors[part, start:] = total - total // _PRIME * _PRIME
+        i, j = np.nonzero(~larger.any(axis=0))
+        i, j = i[i < j], j[i < j]
         nonzero = table.any(axis=0)
         for row in range(size):
             for column in range(size):
                 kept = nonzero[without[i, row], without[j, column]]
                 i, j = i[kept], j[kept]
         yield sets[i], sets[j]
-        table, place = larger, {subset: k for k, subset in enumerate(subsets)}
+        if comb(p, size + 1) ** 2 <= _TABLE:
+            table = (np.triu(larger) + np.triu(larger, 1).mT).astype(np.int64)
+            place = {subset: k for k, subset in enumerate(subsets)}
 
 
 def _instrumented(
     model: Model, points: list[Point], sigma: Residues, searched: int, rng: Random
-) -> Iterator[Statement]:
+) -> Iterator[tuple[Indices, Indices]]:
     """A sample of the minors past the searched size that come from single equations.
 
     The rows stand in for a node and its parents. One combination of them is free of the parents, and the
@@ -144,6 +145,7 @@ def _instrumented(
         for v, parents in enumerate(graph.parents)
         if searched <= len(parents) <= _MOST_PARENTS and all(stand_ins[u] for u in (v, *parents))
     ]
+    by_size = defaultdict(list)
     for equation in equations * min(_ROUNDS, 1 + _SAMPLED // (1 + len(equations) * p)):
         rows = [rng.choice(stand_ins[v]) for v in equation]
         valid = sigma[0, rows].any(axis=0) & (len(set(rows)) == len(rows))
@@ -154,41 +156,10 @@ def _instrumented(
             valid &= (weights @ covariances[rows] % _PRIME == 0) & weights.all()
         instruments = np.flatnonzero(valid).tolist()
         rng.shuffle(instruments)
+        first = sorted(rows)
         for start in range(len(instruments) - len(rows) + 1):
-            yield _statement(rows, instruments[start : start + len(rows)])
-
-
-def _define(model: Model, minors: list[Minors], df: int) -> bool:
-    """Whether the gradients have rank `df`. It is enough that so many minors differ in their last entry."""
-    last = [_last_entries(group, len(model.nodes)) for group in minors if not group.given]
-    return np.count_nonzero(np.bincount(np.concatenate(last))) >= df or _rank(model, minors) >= df
-
-
-def _last_entries(minors: Minors, p: int) -> Indices:
-    i, j = minors.rows[:, -1], minors.columns[:, -1]
-    entries: Indices = np.maximum(i, j) * p + np.minimum(i, j)
-    return entries
-
-
-def _rank(model: Model, minors: list[Minors]) -> int:
-    """A lower bound on the rank of the gradients, at a typical real point of the model."""
-    p, rng = len(model.nodes), np.random.default_rng(0)
-    sigma = typical_correlations(model, Random(0))
-    count = p * (p + 1) // 2
-    entry = np.zeros((p, p), dtype=np.intp)
-    entry[np.tril_indices(p)] = entry.T[np.tril_indices(p)] = np.arange(count)
-    gram = np.zeros(count * count)
-    for group in minors:
-        # A few for each last entry are as good as all.
-        shuffled = rng.permutation(len(group.rows))
-        last = _last_entries(group, p)[shuffled]
-        order = np.argsort(last, kind="stable")
-        few = shuffled[order[np.arange(len(last)) - np.searchsorted(last[order], last[order]) < 24]]
-        rows, columns = group.rows[few, :, None], group.columns[few, None, :]
-        left, _, right = np.linalg.svd(sigma[rows, columns])
-        shape = len(few), rows.shape[1] ** 2
-        gradients = (left[:, :, -1:] * right[:, -1:, :]).reshape(shape)
-        entries = entry[rows, columns].reshape(shape)
-        for k in range(shape[1]):
-            np.add.at(gram, entries[:, k, None] * count + entries, gradients[:, k, None] * gradients)
-    return int((np.linalg.eigvalsh(gram.reshape(count, count)) > 1e-10).sum())
+            second = sorted(instruments[start : start + len(rows)])
+            by_size[len(rows)].append(first + second if first < second else second + first)
+    for size, pairs in sorted(by_size.items()):
+        distinct = np.array(sorted(set(map(tuple, pairs))))
+        yield distinct[:, :size], distinct[:, size:]

@@ -11,6 +11,7 @@ from simulation import covariances, random_model, rows, true_values
 
 from dagiso_cli import fit
 from dagiso_cli.fitting import constraints, minors
+from dagiso_cli.fitting.completeness import Minors
 from dagiso_cli.graphs.treks import trek_separation
 from dagiso_cli.models.model import Model
 from dagiso_cli.readers.sources import as_graph
@@ -143,7 +144,7 @@ def test_a_minor_is_rejected_at_most_at_the_stated_rate_however_weak_the_factors
     k, runs, rng = factors + 1, 6000, np.random.default_rng(size)
     weights = np.tile(np.r_[np.eye(factors), np.full((1, factors), factors**-0.5)], (2, 1)) * loading
     root = np.linalg.cholesky(weights @ weights.T + (1 - loading**2) * np.eye(2 * k))
-    minor = minors.Minors(np.arange(k)[None], np.arange(k, 2 * k)[None], 0)
+    minor = Minors(np.arange(k)[None], np.arange(k, 2 * k)[None], 0)
     samples = root @ rng.normal(size=(runs if factors == 1 else runs // 3, 2 * k, size))
     r = np.concatenate([constraints.least_correlations(np.corrcoef(x), minor) for x in samples])
     p = stats.beta.sf(r**2, 0.5, (size - 1 - k) / 2)
