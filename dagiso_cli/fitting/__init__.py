@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         coefficients,
         columns,
         comparison,
+        completeness,
         constraints,
         distributions,
         districts,

@@ -11,7 +11,7 @@ from dagiso_cli.models.model import Model
 
 
 class Minors(NamedTuple):
-    """Minors of one shape, one to a line. The first `given` rows are the first columns too; the rest ascend."""
+    """Of one shape, one to a line. The first `given` rows are the first columns too, and the rest ascend."""
 
     rows: Indices
     columns: Indices

@@ -61,7 +61,7 @@ class Discrepancy:
             noise = self.noise * max(1, abs(state.values).max())
             ceiling = state.objective + noise
             while damping < 1e8:
-                step = np.linalg.solve(curvature + np.diag(damping * scale), gradient)
+                step = _solved(curvature + np.diag(damping * scale), gradient)
                 trials = (self._state(moved, barrier) for moved in self._moves(state, free, step))
                 if trial := next((t for t in trials if t and t.objective <= ceiling), None):
                     state = trial
@@ -149,6 +149,14 @@ class Discrepancy:
         if barrier:
             information[errors, errors] += wall
         return gradient, information[free][:, free], scale, False
+
+
+def _solved(matrix: Floats, vector: Floats) -> Floats:
+    """A matrix that rounding has made singular gives a step that is then refused, for more damping."""
+    try:
+        return np.linalg.solve(matrix, vector)
+    except np.linalg.LinAlgError:
+        return np.full(len(vector), np.nan)
 
 
 def is_positive_definite(matrix: Floats) -> bool:
