@@ -139,7 +139,7 @@ def against_semid(rscript: str, folder: Path) -> Iterator[list[object]]:
 
 
 def factor_models() -> Iterator[tuple[str, Graph, Graph, Graph]]:
-    """A name, a model, one that is equivalent but drawn differently, and one with a path or an error moved."""
+    """A name, a model, an equivalent one that is drawn differently, and one with a path or an error moved."""
     rng, factors = Random(1), [f"f{k}" for k in range(14)]
     pure = [(f, f"{f}_{i}") for f in factors for i in range(4)]
     observed = [x for _, x in pure]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dagiso_cli import lazy
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre_linear import Terms, eliminated
-from dagiso_cli.graphs.graph import reachable
+from dagiso_cli.graphs.strong_components import strong_components
 from dagiso_cli.graphs.treks import ancestor_masks
 from dagiso_cli.models.half_treks import half_trek_ends, regressions
 from dagiso_cli.models.model import Model
@@ -77,7 +77,7 @@ def fibre(
     for k in fixed.keys() - range(len(graph.arcs)):
         equations.append(f := entries.parameter(k))
         f[()] = f.get((), 0) - fixed[k]
-    blocks = _loops(model)
+    blocks = [block for block in strong_components(graph) if len(block) > 1]
     carried = [entries.structure(u, v) for block in blocks for u in block for v in block]
     carried += map(entries.parameter, targets)
     result = eliminated(equations, carried, prime, budget)
@@ -110,16 +110,6 @@ def fixing_order(model: Model) -> list[int]:
         return not is_edge, u < n, len(graph.parents[v]), v >= n, len(graph.siblings[v]), v
 
     return sorted(range(len(model.parameters)), key=impurity)
-
-
-def _loops(model: Model) -> list[list[int]]:
-    """The strongly connected components with more than one node."""
-    graph = model.graph
-    if graph.is_acyclic:
-        return []
-    nodes = range(len(graph.nodes))
-    found = {frozenset(reachable(graph.children, [v]) & reachable(graph.parents, [v])) for v in nodes}
-    return sorted(sorted(block) for block in found if len(block) > 1)
 
 
 class _Entries:

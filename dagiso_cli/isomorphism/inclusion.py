@@ -77,7 +77,7 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
     if found.conflict:
         return Finding(False, True)
     if found.is_settled and not found.empty:
-        return Finding(True, False)
+        return Finding(True, _is_certainly_inside(g, h, image))
     if finding := _by_union(g, h, image) or _refuted(g, h, image, budget):
         return finding
     if len(h.graph.nodes) <= _MAX_IDEAL and h.graph.is_acyclic:
@@ -93,8 +93,12 @@ def is_certified(g: Variety, h: Variety, image: Image = None) -> bool:
     pairs = dict.fromkeys([(g.written, h.written), (g.model, h.model)])
     if any(same_pattern(moved(first.graph, image), second.graph) for first, second in pairs):
         return True
-    # Both may fill the space in which only some covariances vanish.
-    if g.dimension == nonzero_covariances(union(moved(g.graph, image), h.graph)):
+    return _is_certainly_inside(g, h, image)
+
+
+def _is_certainly_inside(g: Variety, h: Variety, image: Image) -> bool:
+    # H may fill the space in which only some covariances vanish.
+    if h.dimension == nonzero_covariances(union(moved(g.graph, image), h.graph)):
         return True
     finding = _by_union(g, h, image) if len(g.nodes) <= _MAX_CERTIFIED else None
     return finding is not None and finding.proved

@@ -62,7 +62,7 @@ class Profile:
         if n > MAX_NODES:
             raise InputError(
                 f"{n:,} observed nodes, and the limit is {MAX_NODES} for relabelling a graph with hidden"
-                " variables into one that is drawn differently; --keep-labels has no such limit"
+                " variables into one that is drawn differently; iso --keep-labels has no such limit"
             )
         point = model.random_point(WORD, seed, draw)
         self.levels = list(_levels(model, point))

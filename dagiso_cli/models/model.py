@@ -187,7 +187,7 @@ class Model:
         """Each covariance by the trek rule."""
         return models.parametrization.trek_rule(self.graph)
 
-    def vanishes(self, polynomial: rings.terms.Polynomial) -> bool:
+    def vanishes(self, polynomial: rings.terms.Terms) -> bool:
         """Whether a polynomial in the observed covariances is zero on the whole model. Exact."""
         return polynomial in self._membership
 

@@ -1,15 +1,25 @@
+from collections import Counter
 from itertools import combinations, product
 from random import Random
 
 import networkx as nx
 import pytest
-from oracles import assert_turns_into, colliders, pattern, relabelled_patterns, shrikhande_and_rook
-from zoo import EXAMPLE_2, all_dags, chain, disguised, numbered, random_dag, random_polytree
+from mixed_zoo import retyped
+from oracles import (
+    assert_turns_into,
+    colliders,
+    equivalent_orientations,
+    pattern,
+    relabelled_patterns,
+    shrikhande_and_rook,
+)
+from zoo import EXAMPLE_2, VERMA, all_dags, chain, disguised, numbered, random_dag, random_polytree
 
-from dagiso_cli import read_graph
+from dagiso_cli import Budget, read_graph
 from dagiso_cli.api.isomorphism import compare
-from dagiso_cli.errors import InputError
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.errors import EngineError, InputError
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.isomorphism import nesting
 from dagiso_cli.isomorphism.randomized import random_relabelling
 
 
@@ -226,3 +236,88 @@ def test_corpus_networks_match_their_disguises_and_not_their_near_misses(shared)
                 assert not compare(g, disguised(rng, near))
                 misses += 1
     assert misses >= 20
+
+
+def independences(dag):
+    graph = dag.to_networkx()
+    return {
+        (a, b, given)
+        for a, b in combinations(sorted(dag.nodes), 2)
+        for k in range(len(dag.nodes) - 1)
+        for given in combinations(sorted(set(dag.nodes) - {a, b}), k)
+        if nx.is_d_separator(graph, {a}, {b}, set(given))
+    }
+
+
+def marks(dag):
+    """For each pair, the directions that the equivalent DAGs give its edge."""
+    arcs = {arc for arcs in equivalent_orientations(dag) for arc in arcs}
+    return [((u, v) in arcs, (v, u) in arcs) for u, v in combinations(range(len(dag.nodes)), 2)]
+
+
+def test_submodel_and_distance_follow_their_definitions():
+    rng, seen = Random(11), Counter()
+    for _ in range(150):
+        g, rank = random_dag(rng, 5, rng.randint(3, 7)), rng.sample(range(5), 5)
+        arcs = rng.sample(g.arcs, len(g.arcs) - rng.randint(0, 2))
+        h = Dag.from_arcs(5, [tuple(sorted(arc, key=rank.__getitem__)) for arc in arcs])
+        g, h = rng.sample([g, h], 2)
+        ours, theirs, verdict = independences(g), independences(h), compare(g, h)
+        expected = None if ours == theirs else "G" if ours > theirs else "H" if ours < theirs else "neither"
+        assert (verdict.submodel, verdict.proved) == (expected, True)
+        assert verdict.distance == sum(a != b for a, b in zip(marks(g), marks(h)))
+        seen[expected] += 1
+    assert min(seen[key] for key in (None, "G", "H", "neither")) > 3
+
+
+def test_a_long_chain_lies_in_its_reverse_with_one_more_edge_or_that_is_left_open(monkeypatch):
+    g, h = chain(60), Dag.from_arcs(60, [(2, 0), *[(v + 1, v) for v in range(59)]])
+    assert compare(g, h).submodel == "G"
+    monkeypatch.setattr(nesting, "_MAX_STEPS", 100)
+    assert compare(g, h).submodel is None
+
+
+def test_other_names_have_no_distance():
+    verdict = compare("a->b", "a->c")
+    assert (verdict.distance, verdict.submodel, verdict.equivalent) == (None, None, False)
+
+
+@pytest.mark.parametrize("method", ["random", "exact"])
+def test_no_part_of_a_verdict_depends_on_the_typing(method):
+    rng = Random(12)
+    for k in range(150):
+        g = random_dag(rng, 6, rng.randint(2, 8))
+        h = [disguised(rng, g), random_dag(rng, 6, len(g.arcs)), random_dag(rng, 7, 3)][k % 3]
+        options = {"method": method, "keep_labels": k % 2 == 0}
+        assert compare(retyped(rng, g), retyped(rng, h), **options) == compare(g, h, **options)
+
+
+@pytest.mark.parametrize(
+    ("g", "h", "relation"),
+    [
+        ("a--b--c", "a->b->c", "equivalent"),
+        ("a--b--c", "a<-b<-c", "equivalent"),
+        ("a--b--c", "c--b--a", "same"),
+        ("a--b--c", "a->b--c", "equivalent"),
+        ("x<-y->z", "a--b--c", "isomorphic"),
+    ],
+)
+def test_nothing_is_claimed_of_arrows_that_were_only_chosen(g, h, relation):
+    verdict = compare(g, h)
+    assert (verdict.relation, verdict.reversed_edges) == (relation, None)
+
+
+def test_a_graph_without_names_gets_no_labelled_verdict():
+    unnamed = Graph([(1, 2), (2, 3)], named=False)
+    for g in "X1->X2->X3", "X1->X2<->X3":
+        with pytest.raises(InputError, match="H has no node names"):
+            compare(g, unnamed, keep_labels=True)
+    verdict = compare(unnamed, "X1->X2->X3")
+    assert (verdict.relation, verdict.equivalent) == ("isomorphic", None)
+    assert compare("1->2->3", unnamed, keep_labels=True).relation == "same"
+    assert compare("a->b", unnamed, keep_labels=True).reason.endswith("2 in G, 3 in H")
+
+
+def test_the_ideal_method_stops_at_its_budget():
+    with pytest.raises(EngineError, match="out of time"):
+        compare(VERMA, VERMA, method="ideal", budget=Budget(1e-9))

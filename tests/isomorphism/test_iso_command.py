@@ -14,8 +14,8 @@ RELABELLED = "a->b->c->d, a->c"
 HIDDEN = "dag{u [latent] u->a u->b b->c a<->c}"
 
 
-def test_a_yes_carries_evidence_that_checks_out(dagiso):
-    result = dagiso("iso", EXAMPLE, "-", "--format", "json", input=RELABELLED)
+def test_a_yes_carries_evidence_that_checks_out(command):
+    result = command("iso", EXAMPLE, "-", "--format", "json", input=RELABELLED)
     record = json.loads(result.stdout)
     assert result.returncode == 0
     assert_turns_into(
@@ -32,8 +32,8 @@ def test_a_yes_carries_evidence_that_checks_out(dagiso):
     } | dict.fromkeys(["constraint", "submodel", "submodel_proved", "distance", "note"])
 
 
-def test_a_no_exits_1_with_a_reason_and_an_independence(dagiso):
-    result = dagiso("iso", "a->b->c", "a->b<-c")
+def test_a_no_exits_1_with_a_reason_and_an_independence(command):
+    result = command("iso", "a->b->c", "a->b<-c")
     assert result.returncode == 1
     assert result.stdout.splitlines() == [
         "not isomorphic: the numbers of v-structures differ: 0 in G, 1 in H",
@@ -44,15 +44,15 @@ def test_a_no_exits_1_with_a_reason_and_an_independence(dagiso):
     ]
 
 
-def test_keep_labels_claims_nothing_about_isomorphism(dagiso):
-    result = dagiso("iso", "a->b->c", "b->a->c", "--keep-labels", "--format", "json")
+def test_keep_labels_claims_nothing_about_isomorphism(command):
+    result = command("iso", "a->b->c", "b->a->c", "--keep-labels", "--format", "json")
     record = json.loads(result.stdout)
     assert (result.returncode, record["equivalent"], record["isomorphic"]) == (1, False, None)
     assert record["independence"] == {"a": ["a"], "b": ["c"], "given": ["b"], "holds_in": "G"}
 
 
-def test_isolated_nodes_count(dagiso):
-    result = dagiso("iso", "dag{a->b z}", "dag{a->b}")
+def test_isolated_nodes_count(command):
+    result = command("iso", "dag{a->b z}", "dag{a->b}")
     assert result.returncode == 1 and "3 in G, 2 in H" in result.stdout
 
 
@@ -79,16 +79,16 @@ def test_the_bytes_depend_on_no_seed(dagiso):
         (["iso", "a->b", "a->b", "--timeout", "0"], "positive number"),
     ],
 )
-def test_bad_requests_get_one_line(dagiso, arguments, message):
-    result = dagiso(*arguments)
+def test_bad_requests_get_one_line(command, arguments, message):
+    result = command(*arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr and result.stderr.count("\n") == 1
 
 
-def test_names_cannot_drive_the_terminal(dagiso):
+def test_names_cannot_drive_the_terminal(command):
     graph = json.dumps({"edges": [["\x1b[2J", "b"], ["c", "b"]]})
     for arguments in ["iso", "-", "x->y<-z"], ["iso", "-", "b->c", "--keep-labels"]:
-        output = dagiso(*arguments, input=graph).stdout
+        output = command(*arguments, input=graph).stdout
         assert "[2J" in output and "\x1b" not in output
 
 
@@ -107,9 +107,9 @@ def test_no_heavy_library_is_imported(dagiso, arguments, unwanted):
     assert not imported & {"numpy", "networkx", "scipy", "rich", "jinja2", "pexpect", *unwanted}
 
 
-def test_latex_states_the_verdict(dagiso):
+def test_latex_states_the_verdict(command):
     def latex(*arguments):
-        return dagiso(*arguments, "--format", "latex").stdout
+        return command(*arguments, "--format", "latex").stdout
 
     assert latex("iso", "a->b", "b->a").endswith("equivalent.\nTo obtain $H$, reverse\n$a \\to b$.\n")
     assert "$c \\mapsto z$" in latex("iso", "a->c<-b", "x->z<-y")
@@ -117,11 +117,11 @@ def test_latex_states_the_verdict(dagiso):
 
 
 @pytest.mark.heavy
-def test_latex_compiles_whatever_the_names(dagiso, tmp_path):
+def test_latex_compiles_whatever_the_names(command, tmp_path):
     g, h = '"a_b$%"->"[é]"<-"}β", x--y', '"a_b$%"->"[é]"->"}β", x--y'
     requests = [["iso", g, h], ["iso", g, h, "--keep-labels"]]
     requests.append(["iso", h, "1<-2->3, 4->5"])
-    parts = [dagiso(*request, "--format", "latex").stdout for request in requests]
+    parts = [command(*request, "--format", "latex").stdout for request in requests]
     assert all(parts)
     lines = [r"\documentclass{article}\usepackage{amsmath}\begin{document}", *parts, r"\end{document}"]
     (tmp_path / "t.tex").write_text("\n".join(lines), encoding="utf-8")
@@ -129,3 +129,47 @@ def test_latex_compiles_whatever_the_names(dagiso, tmp_path):
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
     )
     assert done.returncode == 0, done.stdout[-500:]
+
+
+def test_hidden_variables_get_the_same_fields_and_a_word_on_inequalities(command):
+    arguments = "iso", "u->a, u->b, u->c, u->d", "a<->b<->c<->d<->a<->c, b<->d", "--hidden", "u"
+    result = command(*arguments, "--format", "json")
+    record = json.loads(result.stdout)
+    assert (result.returncode, record["verdict"], record["proved"], record["submodel"]) == (
+        1,
+        "none",
+        True,
+        "G",
+    )
+    assert record["constraint"] == {
+        "kind": "minor",
+        "rows": ["a", "b"],
+        "columns": ["c", "d"],
+        "holds_in": "G",
+    }
+    assert "inequalities" in record["note"] and record["distance"] is None
+    assert command(*arguments).stdout.splitlines()[:4] == [
+        "not isomorphic: the dimensions differ: 8 in G, 10 in H",
+        "as labelled, det Σ[a, b; c, d] = 0 holds in G and fails in H",
+        "as labelled, G is a submodel of H",
+        "only equations are compared: the models may differ in their inequalities",
+    ]
+
+
+def test_a_verdict_from_random_points_says_so_and_a_timeout_is_no_verdict(command):
+    arguments = "iso", "1->2->3->4->1", "4->3->2->1->4", "--cyclic"
+    for more in [], ["--format", "latex"]:
+        result = command(*arguments, *more)
+        assert result.returncode == 0 and "rests on random points" in result.stdout
+    for slow in arguments, ("iso", EXAMPLE, RELABELLED, "--method", "ideal"):
+        result = command(*slow, "--timeout", "0.001")
+        assert (result.returncode, result.stdout) == (3, "") and "out of time" in result.stderr
+
+
+def test_a_matrix_without_names_is_not_compared_as_labelled(command, tmp_path):
+    path = tmp_path / "m.txt"
+    path.write_text("0 1 0\n0 0 1\n0 0 0\n")
+    result = command("iso", "X1->X2->X3", path, "--keep-labels")
+    assert result.returncode == 2 and "m.txt: H has no node names" in result.stderr
+    assert json.loads(command("iso", "X1->X2->X3", path, "--format", "json").stdout)["equivalent"] is None
+    assert command("iso", "1->2->3", path, "--keep-labels").returncode == 0
