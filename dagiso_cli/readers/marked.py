@@ -108,6 +108,12 @@ def arrow_mark(arrow: str) -> str:
     return {"-": "--", "o-": "o--", "-o": "--o"}.get(mark, mark)
 
 
+def never_quoted(names: list[str], text: str) -> list[str]:
+    """Those of the names that the text has only bare."""
+    quoted = set(re.findall(r'"([^"\n]*+)(?=")', text)) if names else ()
+    return [name for name in names if name not in quoted]
+
+
 def listed(names: list[str]) -> str:
     """The first few names, for a message."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

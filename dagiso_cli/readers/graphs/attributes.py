@@ -80,7 +80,8 @@ def flattened(record: Mapping[Any, Any]) -> Attributes:
     attributes: Attributes = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            attributes = {str(k).lower(): str(v) for k, v in (*value.items(), (key, ""))} | attributes
+            for inner, text in (*value.items(), (key, "")):
+                attributes.setdefault(str(inner).lower(), str(text))
         elif value is not None:  # pydot leaves the quotes on.
             attributes[str(key).lower()] = str(value).strip('"')
     return attributes
@@ -114,25 +115,25 @@ def mark_node(graph: MarkedGraph, name: str, attributes: Attributes, line: int) 
 
 def mark_listed(graph: MarkedGraph, fields: Mapping[Any, Any]) -> None:
     """Honour the attributes of a whole graph that list nodes, such as `hidden`."""
-    observed = {}
+    observed, known = {}, set(graph.nodes)
     for key, value in fields.items():
         if not (kind := meaning(str(key))) or kind == "->" or str(value).lower() in (*_BLANK, "false", "[]"):
             continue
         if many := isinstance(value, Iterable) and not isinstance(value, str):
             names = [str(v) for v in value if not isinstance(value, dict) or value[v]]
         else:  # R's jsonlite writes a vector of one as its element, and DOT and GML have no lists.
-            names = [str(value)] if str(value) in graph.nodes else re.split(", *", str(value))
-        has_nodes = not set(names).isdisjoint(graph.nodes) and (many or not names[0].isdecimal())
+            names = [str(value)] if str(value) in known else re.split(", *", str(value))
+        has_nodes = not known.isdisjoint(names) and (many or not names[0].isdecimal())
         if kind in ("latent", "selected") and (many or has_nodes or kind == "latent"):
             (graph.hidden if kind == "latent" else graph.selected).update(dict.fromkeys(names, 0))
         elif kind == "observed" and has_nodes:
             observed[key] = set(names)
         elif has_nodes or kind in ("<->", "--"):
             raise InputError(f"{key!r} is not read; mark each node as latent, and each edge's type")
-    for name in (graph.hidden.keys() | graph.selected.keys()).difference(graph.nodes):
+    for name in sorted((graph.hidden.keys() | graph.selected.keys()) - known):
         raise InputError(f"{excerpt(name)} is marked hidden or selected, but is not among the nodes")
     for key, listed in observed.items():
-        if listed != set(graph.nodes).difference(graph.hidden):
+        if listed != known.difference(graph.hidden):
             raise InputError(f'{excerpt(key)} is not read; list the nodes not observed under "hidden"')
 
 

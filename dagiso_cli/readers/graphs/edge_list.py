@@ -7,9 +7,10 @@ from dagiso_cli.readers import graphs
 from dagiso_cli.readers.graphs.attributes import Attributes, edge_mark, mark_node, spelled_mark
 from dagiso_cli.readers.graphs.cells import Table, loosely, number, split_table
 from dagiso_cli.readers.graphs.edge_columns import ADD_HEADER, Columns, find_header, guess_columns
-from dagiso_cli.readers.marked import LineError, MarkedGraph, cut_short, excerpt, listed
+from dagiso_cli.readers.marked import LineError, MarkedGraph, cut_short, excerpt, listed, never_quoted
 from dagiso_cli.readers.table import Row
 
+_SEPARATOR = re.compile(" ?[,;|] *")
 _WEIGHT = re.compile(r"weight|value|freq\w*|edge|strength|coef\w*|beta|est(?:imate)?|prob\w*|exists|present")
 
 
@@ -117,9 +118,9 @@ def _check_undeclared(nodes: list[str], table: Table) -> None:
         raise InputError(f"these look like measurements; if this is not the data file, {ADD_HEADER}")
     if re.search(r"(?m)^[^#\n].*\n#\n", table.text):
         raise InputError(f"a lone # parts nodes from edges in TGF; export GraphML, or {ADD_HEADER}")
-    for name in nodes:
-        if not name.isalnum() and graphs.literal.is_foreign(name) and f'"{name}"' not in table.text:
-            raise InputError(f"{excerpt(name)} may be a node or another notation; if a node, {ADD_HEADER}")
+    odd = [name for name in nodes if not name.isalnum() and graphs.literal.is_foreign(name)]
+    for name in never_quoted(odd, table.text):
+        raise InputError(f"{excerpt(name)} may be a node or another notation; if a node, {ADD_HEADER}")
 
 
 def _check_names(graph: MarkedGraph, table: Table) -> None:
@@ -132,11 +133,11 @@ def _check_names(graph: MarkedGraph, table: Table) -> None:
     if isolated := [name for name in nodes if name not in linked]:
         graph.notes.append(f"rows with one name read as isolated nodes: {listed(isolated)}")
     # Nothing declares the nodes of an edge list, so a slip in a name makes a new node.
+    lists = [name for name in filter(_SEPARATOR.search, nodes) if linked & set(_SEPARATOR.split(name))]
+    for name in never_quoted(lists, table.text):
+        raise InputError(f"{excerpt(name)} may be one node or several; quote it, or write a row per edge")
     spellings: dict[str, str] = {}
     for name in nodes:
-        parts = () if name.isalnum() else list(map(str.strip, re.split("[,;|]", name)))
-        if parts[1:] and not linked.isdisjoint(parts) and f'"{name}"' not in table.text:
-            raise InputError(f"{excerpt(name)} may be one node or several; quote it, or write a row per edge")
         other = spellings.setdefault(loosely(name).removesuffix(".0"), name)
         # Symbols such as x and X are told apart by case.
         if other != name and max(len(name), len(other)) > 2:

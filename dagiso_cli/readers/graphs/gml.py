@@ -80,7 +80,7 @@ def _records(text: str) -> Iterator[tuple[str, Attributes, int]]:
             if len(stack) < 2:
                 yield closed, inner, opened
             else:
-                values |= {k: v for k, v in inner.items() if k not in (*values, *_SINGLE, "label", "name")}
+                values |= {k: inner[k] for k in inner.keys() - {*_SINGLE, "label", "name"} if k not in values}
         elif other or stack:
             found = f"not {excerpt(other)}" if other else "but the text ends"
             raise LineError(line, f"expected a key and its value, or ], {found}")

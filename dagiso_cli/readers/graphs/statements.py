@@ -9,7 +9,7 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.readers.graphs.attributes import Attributes, Link, Node, mark_listed, meaning, named_graph
 from dagiso_cli.readers.graphs.entities import html_text
 from dagiso_cli.readers.limits import MAX_DEPTH, MAX_EDGES, MAX_ITEMS, MAX_NODES, check_limit
-from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt, second_graph
+from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerpt, never_quoted, second_graph
 
 _NAMES = ("word", "string", "html")
 # dagitty's marks, which it reads in a `digraph` too.
@@ -75,9 +75,9 @@ class Statements:
     def graph(self, *name_keys: str) -> MarkedGraph:
         graph = named_graph(list(self.nodes.values()), self.links, name_keys)
         mark_listed(graph, self.settings)
-        for name, _, line in self.nodes.values():
-            if "-" in name and all(map(self.nodes.get, name.split("-"))) and f'"{name}"' not in self.source:
-                raise LineError(line, f"{name} may be a name or an edge; quote it, or write -> or --")
+        halves = [name for name in self.nodes if "-" in name and all(map(self.nodes.get, name.split("-")))]
+        for name in never_quoted(halves, self.source):
+            raise LineError(self.nodes[name][2], f"{name} may be a name or an edge; quote it, or write ->")
         return graph
 
     def block(self, scope: _Scope, inherited: dict[str, Attributes], depth: int) -> None:
