@@ -38,8 +38,9 @@ class Group(NamedTuple, Generic[Name]):
         if not isinstance(graph, Dag):
             model = models.model.Model(graph)  # With the observed nodes first, as an ideal counts them.
             return MixedClass(model.graph, self.id, model.dimension)
-        found = graphs.model_class.ModelClass(graph)
-        vars(found)["id"] = self.id  # Or its cache would be filled by labelling the graph again.
+        # The constructor would check the graph again, and `id` label it again.
+        found = object.__new__(graphs.model_class.ModelClass)
+        vars(found).update(dag=graph, id=self.id)
         return found
 
 
@@ -80,8 +81,12 @@ def _canonical_keys(given: Iterator[Graph], jobs: int, timeout: float | None) ->
 
 
 def _keys(timeout: float | None, chunk: list[Graph]) -> list[_Key]:
-    known = (graph if isinstance(graph, Dag) else census.hidden.recognised(graph, timeout) for graph in chunk)
-    return [_dag_key(found) if isinstance(found, Dag) else (found, None) for found in known]
+    return [_dag_key(found) if isinstance(found, Dag) else (found, None) for found in _known(chunk, timeout)]
+
+
+def _known(given: list[Graph], timeout: float | None) -> list[Dag | str]:
+    """For each graph, a DAG of its class, or else its class's id. That is empty if it has none."""
+    return [graph if isinstance(graph, Dag) else census.hidden.recognised(graph, timeout) for graph in given]
 
 
 def _dag_key(dag: Dag) -> _Key:
@@ -97,7 +102,7 @@ def _tested_keys(given: Iterator[Graph], timeout: float | None) -> Generator[_Ke
     few = list(islice(given, MAX_RANDOM_GRAPHS + 1))
     if len(few) > MAX_RANDOM_GRAPHS:
         raise InputError(f"the limit of the random method is {MAX_RANDOM_GRAPHS} graphs; use the exact one")
-    known = [graph if isinstance(graph, Dag) else census.hidden.recognised(graph, timeout) for graph in few]
+    known = _known(few, timeout)
     firsts = (first for _, first in census.paper.first_isomorphic(d for d in known if isinstance(d, Dag)))
     for found in known:
         yield (model_id(first := next(firsts)), first) if isinstance(found, Dag) else (found, None)

@@ -13,7 +13,7 @@ from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.models.model import Model
 
 MAX_IDEALS = 120_000
-_AHEAD = 500  # Classes for each worker, so that it has work while another's class is slow.
+_AHEAD = 2500  # Classes for each worker, so that it has work while another's class is slow.
 
 
 class Row(NamedTuple):

@@ -2,11 +2,13 @@ import os
 import signal
 import subprocess
 import time
+from functools import partial
 from itertools import count, islice
 
 import psutil
 import pytest
 
+from dagiso_cli.census import table
 from dagiso_cli.census.workers import parallel_map
 from dagiso_cli.errors import InputError
 
@@ -118,3 +120,18 @@ def test_memory_does_not_grow_with_the_output(start):
         assert status == 0
         peaks.append(usage.ru_maxrss)
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def wait_for_the_last(path, k):
+    if k == 300:
+        path.touch()
+    for _ in range(6000 * (k == 0)):
+        if path.exists():
+            break
+        time.sleep(0.01)
+    return path.exists()
+
+
+def test_a_slow_class_does_not_idle_the_other_workers(tmp_path):
+    """The first task waits until the other worker has done all the rest."""
+    assert next(parallel_map(partial(wait_for_the_last, tmp_path / "done"), range(301), 2, table._AHEAD))
