@@ -1,5 +1,6 @@
 """Every example in the README, the docs, the docstrings and the help is run."""
 
+import ast
 import doctest
 import json
 import os
@@ -134,3 +135,17 @@ def test_every_dependency_has_its_licence_named():
 def test_the_paper_is_reproduced(shell):
     done = shell("python examples/paper.py")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "All checks passed."), done.stdout
+
+
+def test_the_notebook_gives_what_it_shows(monkeypatch):
+    monkeypatch.chdir(ROOT / "examples")
+    cells = [cell for cell in json.loads(read("examples/tutorial.ipynb"))["cells"] if "outputs" in cell]
+    names = {}
+    for cell in cells:
+        *statements, last = ast.parse("".join(cell["source"])).body
+        exec(ast.unparse(ast.Module(statements, [])), names)
+        value, shown = eval(ast.unparse(last), names), cell["outputs"][0]["data"]
+        assert repr(value) == "".join(shown["text/plain"])
+        assert ("image/svg+xml" in shown) == hasattr(value, "_repr_svg_")
+        assert "text/latex" not in shown or value._repr_latex_() == "".join(shown["text/latex"])
+    assert len(cells) > 5
