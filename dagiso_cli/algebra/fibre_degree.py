@@ -15,6 +15,7 @@ from typing import NamedTuple
 from dagiso_cli import algebra
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import fibre, fixing_order
+from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Edge
 from dagiso_cli.models.half_treks import regressions
 from dagiso_cli.models.model import Model
@@ -48,6 +49,9 @@ class Identification:
 
 def identification(model: Model, seed: int = 0, budget: Budget | None = None) -> Identification:
     budget = budget or Budget()
+    if (given := model.graph.given) and given.hidden:
+        a, b = given.sorted().undirected[0]
+        raise InputError(given.placed(f"with hidden nodes, the direction of {a} -- {b} matters; direct it"))
     model = Model(model.graph.sorted(), cyclic=True)
     if model.is_bow_free:  # The parents of each node are instruments for it.
         return _result(model, model.dimension, 1, [1] * len(model.parameters), [], True)

@@ -26,7 +26,6 @@ from dagiso_cli.models.tangents import pivots
 
 MAX_NODES = 150
 _MAX_LEVELS = 3
-_SAFETY = 44  # A verdict has only two profiles.
 
 
 class Marks(NamedTuple):
@@ -55,9 +54,9 @@ class Level(NamedTuple):
 
 
 class Profile:
-    """A zero here may be false, but hardly in each of `draws` profiles."""
+    """A zero here may be false, but in each of `draws` profiles only with a chance below 2^−safety."""
 
-    def __init__(self, model: Model, seed: int, draw: int) -> None:
+    def __init__(self, model: Model, seed: int, draw: int, safety: int) -> None:
         n = len(model.nodes)
         if n > MAX_NODES:
             raise InputError(
@@ -71,7 +70,7 @@ class Profile:
             size *= 4 * (before - k) + 1  # Each merged node brings a ratio, for its row and for its column.
             tested += (k * k + 16 * len(model.parameters)) * k**3 * size  # Minors of Σ^−1, and entries of N.
             before = k
-        self.draws = draws_for(tested, _SAFETY)
+        self.draws = draws_for(4 * tested, safety)  # Each draw may fail in this profile or in another.
         self.colours = [[0] * n for _ in range(n)]
         for groups, dimension, marks in self.levels:
             for a, (first, row) in enumerate(zip(groups, marks)):

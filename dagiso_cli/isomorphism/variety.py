@@ -33,13 +33,14 @@ class Finding(NamedTuple):
 class Variety:
     """The closure of a model. Its `nodes` are sorted by name, so that no choice follows the typing."""
 
-    def __init__(self, model: Model, seed: int = 0) -> None:
+    def __init__(self, model: Model, seed: int = 0, safety: int = 42) -> None:
+        """The invariants are wrong with a chance below 2^−safety. The default is enough for one verdict."""
         graph = model.graph.sorted()
         self.written = model if graph is model.graph else Model(graph, cyclic=True)
         self.model = self.written.simplified
         self.graph = self.model.graph
         self.nodes = self.model.nodes
-        self.seed = seed
+        self.seed, self._safety = seed, safety
         self._sigmas: dict[int, tuple[Matrix, int]] = {}
         self._ideal: algebra.ideal.Ideal | None = None
         self._profiles: dict[int, isomorphism.profile.Profile] = {}
@@ -71,7 +72,7 @@ class Variety:
 
     def profile(self, draw: int = 0) -> isomorphism.profile.Profile:
         if draw not in self._profiles:
-            self._profiles[draw] = isomorphism.profile.Profile(self.model, self.seed, draw)
+            self._profiles[draw] = isomorphism.profile.Profile(self.model, self.seed, draw, self._safety)
         return self._profiles[draw]
 
     @cached_property

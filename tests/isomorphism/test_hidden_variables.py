@@ -304,6 +304,12 @@ def test_a_test_that_does_not_finish_is_no_verdict():
         compare(loop(1, 2, 3, 4), loop(4, 3, 2, 1), cyclic=True, budget=Budget(1e-9))
 
 
+def test_a_slow_inclusion_is_left_undecided_and_the_verdict_stands(monkeypatch):
+    monkeypatch.setattr(hidden, "_NESTING_SECONDS", 1e-9)
+    verdict = compare("f =~ a + b + c + d", "a->b, a->c, a->d")
+    assert (verdict.relation, verdict.proved, verdict.submodel) == ("none", True, None)
+
+
 def test_the_ideal_method_proves_what_points_suggest():
     pair = loop(1, 2, 3, 4), loop(4, 3, 2, 1)
     assert [compare(*pair, cyclic=True, method=method).proved for method in ("random", "ideal")] == [

@@ -159,6 +159,12 @@ def test_one_unlucky_point_is_outvoted(monkeypatch):
     assert identify(TWOFOLD) == expected
 
 
+def test_an_undirected_edge_beside_a_hidden_node_is_refused():
+    assert identify("a--b--c").degree == 1
+    with pytest.raises(InputError, match="the direction of a -- u matters"):
+        identify("dag{u [latent] u--a u->b u->c}")
+
+
 def test_a_cycle_needs_its_option_and_a_budget_holds():
     with pytest.raises(InputError, match="cyclic"):
         identify("a->b->c->a")
