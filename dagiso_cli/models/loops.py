@@ -19,7 +19,7 @@ def coefficients(
     """Polynomials in the earlier nodes, which all vanish exactly when `terms` does. `loop` is its last.
 
     Up to the factor det(I − Λ), a node of the loop is a combination of the loop's outer parents and its
-    errors. Terms of one degree in the loop share that factor, and different degrees vanish separately.
+    errors. The factor can be left out, since scaling a variable keeps the model.
     """
     inside = set(loop)
     arcs = [(k, i) for i in loop for k in graph.parents[i]]
@@ -64,20 +64,13 @@ def coefficients(
             total = sum((times(error[c] * effect[c][i], effect[c][j]) for c in loop), total)
         return total
 
-    images: dict[int, Any] = {}
-    for monomial, number in terms.items():
-        degree = sum(v in inside for p in monomial for v in p)
-        images[degree] = images.get(degree, zero) + reduce(
-            times, (covariance(*p) for p in monomial), zero + number
-        )
+    image = sum((reduce(times, (covariance(*p) for p in m), zero + c) for m, c in terms.items()), zero)
+    spend(len(image) * width // 10)
     found: dict[object, Terms] = {}
-    for degree, image in images.items():
-        spend(len(image) * width // 10)
-        for exponents, number in image.terms():
-            monomial = tuple(
-                p for p, power in zip(pairs, exponents[width - len(pairs) :]) for _ in range(power)
-            )
-            found.setdefault((degree, exponents[: width - len(pairs)]), {})[monomial] = int(number)
+    for exponents, number in image.terms():
+        own, powers = exponents[: width - len(pairs)], exponents[width - len(pairs) :]
+        monomial = tuple(p for p, power in zip(pairs, powers) for _ in range(power))
+        found.setdefault(own, {})[monomial] = int(number)
     return list(found.values())
 
 

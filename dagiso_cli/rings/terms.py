@@ -14,7 +14,6 @@ Pair: TypeAlias = tuple[int, int]
 Monomial: TypeAlias = tuple[Pair, ...]
 """Its factors, sorted, with repeats."""
 Terms: TypeAlias = dict[Monomial, int]
-Polynomial: TypeAlias = Terms
 
 _TERM = re.compile(
     r"(-?)\s*\(?([\d/]*)\)?\*?((?:s_?\d+[x_]\d+(?:\^\d+)?(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"

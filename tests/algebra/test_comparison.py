@@ -2,6 +2,7 @@
 
 from random import Random
 
+import pytest
 from algebra.referee import classes
 from zoo import disguised, numbered
 
@@ -9,14 +10,17 @@ from dagiso_cli import Graph, model_id, vanishing_ideal
 from dagiso_cli.algebra.comparison import ideal_relabelling
 
 
-def test_each_class_matches_itself_alone():
-    dags = classes(4)
+@pytest.mark.parametrize("step", [3, pytest.param(1, marks=pytest.mark.sweep)])
+def test_each_class_matches_itself_alone(step):
+    dags = classes(4)[::step]
     for g in dags:
         for h in (disguised(Random(1), dag) for dag in dags):
             image = ideal_relabelling(g, h)
             assert (image is not None) == (model_id(g) == model_id(h))
             if image:
-                assert vanishing_ideal(Graph.from_arcs([h.nodes[v] for v in image], g.arcs)) == vanishing_ideal(h)
+                assert vanishing_ideal(
+                    Graph.from_arcs([h.nodes[v] for v in image], g.arcs)
+                ) == vanishing_ideal(h)
 
 
 def test_equal_multidegrees_are_not_enough():

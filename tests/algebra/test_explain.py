@@ -18,6 +18,7 @@ from algebra.referee import (
 )
 from zoo import EXAMPLE_2, VERMA, numbered, random_dag
 
+from dagiso_cli.algebra import explanation
 from dagiso_cli.api.ideals import vanishing_ideal
 from dagiso_cli.graphs.independence import Independence
 
@@ -98,3 +99,17 @@ def test_the_verdict_is_about_the_unit_diagonal_where_that_is_asked_for():
     assert ideal.generated_by_independences
     tetrads = vanishing_ideal(numbered(5, 51, 52, 53, 54), hidden="5", explain=True, correlation=True)
     assert tetrads.generated_by_independences is None
+
+
+def test_a_choke_point_that_is_a_collider_too_gives_no_independence():
+    graph = numbered(6, 13, 23, 34, 35, 63, 64, 65, 12)
+    claims = Claims()
+    claim_explained(claims, graph, 5)
+    claims.check()
+    assert not vanishing_ideal(graph, hidden=6, explain=True).generated_by_independences
+
+
+def test_an_unlucky_point_suggests_no_false_minor(monkeypatch):
+    expected = vanishing_ideal(VERMA, explain=True).minors
+    monkeypatch.setattr(explanation, "DEFAULT_PRIME", 2)
+    assert vanishing_ideal(VERMA, explain=True).minors == expected

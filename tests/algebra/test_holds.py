@@ -92,10 +92,10 @@ def test_the_exact_proof_alone_tells_yes_from_no():
     assert len(answers) == 4
 
 
-def test_degrees_in_a_loop_do_not_cancel():
-    """With the factor det(I − Λ) left out, σ13 and σ11 would be comparable."""
+@pytest.mark.parametrize("v", range(3))
+def test_a_variance_is_a_free_parameter(v):
     membership = Membership(Graph([(1, 2), (2, 3), (3, 2)]))
-    assert {((0, 0),): 1, ((0, 1),): -1} not in membership and {((1, 1),): 1, ((2, 2),): -1} not in membership
+    assert {((v, v),): 1, ((v, v), (v, v)): -1} not in membership
 
 
 def test_a_sparse_point_is_on_the_model_and_generic():
@@ -125,6 +125,8 @@ def test_generators_hold_and_their_near_misses_do_not(graph, correlation):
 def test_a_unit_diagonal_keeps_the_signs_apart():
     assert holds("a->b->c", "r[a,c]^2 = r[a,b]^2 r[b,c]^2") and holds("a->b", "rho(a,a) = 1")
     assert not holds("a->b->c", "r[a,c]^2 = r[a,b] r[b,c]") and not holds("a->b", "r[a,b]^3 = r[a,b]")
+    assert holds("a->b->c", "(r[a,c] - r[a,b] r[b,c]) (1 + r[a,b] + r[b,c])")
+    assert not holds("a->b", "r[a,b] = 1") and not holds("a->b", "r[a,b]^2 = r[a,b]")
     assert "--correlation" in holds("a->b->c", "s[a,c] = s[a,b] s[b,c]").reason
     assert "--correlation" not in holds("a->b->c", "s[a,c]").reason
 

@@ -12,6 +12,7 @@ from algebra.referee import Claims, classes, spanned
 from zoo import EXAMPLE_2, VERMA, all_dags, chain, random_graph
 
 from dagiso_cli import InputError, Polynomial, primary_decomposition, relations_ideal, vanishing_ideal
+from dagiso_cli.algebra import binomials
 from dagiso_cli.graphs.cpdag import cpdag
 
 EXAMPLE = "1->2->3->4, 2->4"
@@ -162,3 +163,19 @@ def test_hilbert_on_the_command_line(command):
     )
     for other in ["--correlation"], ["--max-degree", 2], ["--script"]:
         assert command("saturate", EXAMPLE, "--hilbert", *other).returncode == 2
+
+
+def test_other_generators_give_the_same_ideal_and_hash():
+    assert len({relations_ideal("1, 2->3", "local"), vanishing_ideal("1, 2->3")}) == 1
+    ideal = primary_decomposition(EXAMPLE, correlation=True)[1].ideal
+    f, *others = ideal.polynomials[::-1]
+    (g,) = (h for h in others if () not in h.terms)
+    multiple = {tuple(sorted((*m, (0, 3)))): c for m, c in f.terms.items()}
+    other = replace(ideal, polynomials=(f, Polynomial(ideal.ring, g.terms | multiple)))
+    assert () in f.terms and len({ideal, other}) == 1
+
+
+def test_an_unlucky_point_makes_no_ideal_binomial(monkeypatch):
+    ideal = vanishing_ideal("1->2->4<-3<-1")
+    monkeypatch.setattr(binomials, "_PRIME", 2)
+    assert ideal.binomial is False

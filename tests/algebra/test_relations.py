@@ -94,3 +94,9 @@ def test_hidden_nodes_leave_the_relations_of_the_observed_ones(seed):
 def test_relations_of_a_feedback_loop():
     graph = "1->3->4->3, 2->4"
     assert relations_ideal(graph, "global", cyclic=True) == vanishing_ideal(graph, cyclic=True)
+
+
+def test_an_unlucky_point_suggests_no_false_minor(monkeypatch):
+    expected = relations_ideal(VERMA, "trek").minors
+    monkeypatch.setattr("dagiso_cli.algebra.relations.DEFAULT_PRIME", 2)
+    assert relations_ideal(VERMA, "trek").minors == expected
