@@ -6,14 +6,16 @@ from typing import TypeAlias
 from dagiso_cli.algebra import methods
 from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.problem import Generators, Problem
+from dagiso_cli.graphs.strong_components import strong_components
 
 MAX_CODIMENSION = 400
 """Of a component that needs Gröbner bases. The largest that have finished are far below."""
 MAX_VARIABLES = 4000
 """Nonzero covariances in a component whose products are listed in pairs."""
-LINEAR_ALGEBRA_DEGREE = 3
 CERTIFIED_CODIMENSION = 12
 """Above it a section has too many points, unless elimination is quick anyway."""
+SHORT_LOOP = 4
+"""Elimination ends at once on feedback loops of so many nodes, and seldom on longer ones."""
 
 Solver: TypeAlias = Callable[[Problem, Budget], Iterator[Generators]]
 
@@ -36,7 +38,10 @@ def choose(problem: Problem) -> Solver | None:
         return methods.polytrees.generators
     if least_codimension <= 0 and model.dimension == variables:
         return None
-    if problem.max_degree and problem.max_degree <= LINEAR_ALGEBRA_DEGREE:
+    is_small = (
+        least_codimension <= CERTIFIED_CODIMENSION and variables - model.dimension <= CERTIFIED_CODIMENSION
+    )
+    if problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, is_small):
         return methods.low_degree.generators
     if least_codimension > MAX_CODIMENSION:
         raise _beyond_reach(
@@ -45,12 +50,11 @@ def choose(problem: Problem) -> Solver | None:
             "--max-degree 2 gives the generators of low degree",
         )
     if not model.graph.is_acyclic:
-        return methods.feedback.generators
+        longest = max(map(len, strong_components(model.graph)))
+        return methods.rounds.generators if is_small and longest > SHORT_LOOP else methods.feedback.generators
     if problem.method == "saturation":
         return methods.saturation.generators
-    if variables - model.dimension <= CERTIFIED_CODIMENSION:
-        return methods.rounds.generators
-    return methods.elimination.generators
+    return methods.rounds.generators if is_small else methods.elimination.generators
 
 
 def script(problem: Problem, numbers: Sequence[int]) -> str:
@@ -68,6 +72,14 @@ def is_polytree(problem: Problem) -> bool:
     """Whether a connected problem gets the closed form."""
     dag = problem.model.dag
     return dag is not None and len(dag.arcs) < len(dag.nodes) and problem.method == "elimination"
+
+
+def _linear_algebra_degree(problem: Problem, is_small: bool) -> int:
+    """The highest degree in which linear algebra beats a truncated elimination."""
+    if not problem.model.graph.is_acyclic:
+        return 5  # The elimination of a loop cannot be truncated.
+    # Its work grows with the dimension, and that of elimination with the codimension.
+    return 3 if is_small or 2 * len(problem.model.parameters) > len(problem.variables) + 20 else 4
 
 
 def _beyond_reach(problem: Problem, cause: str, advice: str) -> Unfinished:

@@ -3,14 +3,23 @@
 It reaches generators of high degree long before elimination does, but is slower to finish.
 """
 
-from dagiso_cli.algebra.methods.plan import plans
+from dagiso_cli.algebra.methods.plan import plan
 from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.algebra.scripts import render
+from dagiso_cli.graphs.cpdag import cpdag
 
 
-def truncated(problem: Problem, allowance: int) -> str:
+def sources(problem: Problem) -> list[int]:
+    """The nodes that can come first. Generators of high degree in the first node are found soonest."""
+    graph = problem.model.graph
+    heads = {head for _, head in cpdag(graph).arcs}
+    return [s.node for s in plan(graph, range(len(graph.nodes)), len(graph.nodes)) if s.node not in heads]
+
+
+def truncated(problem: Problem, allowance: int, source: int) -> str:
     """A program that stops each basis when it passes so many terms."""
-    (steps,) = plans(problem)
+    n = len(problem.model.nodes)
+    steps = plan(problem.model.graph, range(n), n, source)
     order = [step.node for step in steps]
     parents = [[order.index(k) for k in step.parents] for step in steps]
     return render("conditioning", order=order, parents=parents, allowance=allowance)

@@ -1,15 +1,20 @@
 """What the methods that run in Macaulay2 share."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from itertools import takewhile
 
 from dagiso_cli.algebra import engine, methods
 from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.problem import Generators, Problem
 from dagiso_cli.algebra.scripts import families, render
 from dagiso_cli.rings.terms import parse
+
+_LOW_DEGREE = 4
+_LAST_SECONDS = 3  # For the low degrees, after Macaulay2 has died.
 
 
 def program(
@@ -47,15 +52,17 @@ def generators(problem: Problem, write: Callable[[Problem], str], budget: Budget
             found = [parse(text) for _, text in process.results()]
     except Unfinished:
         if not budget.expired:
-            yield from _low_degrees(problem, reached, budget)
+            give_up = time.monotonic() + _LAST_SECONDS
+            yield from takewhile(lambda _: time.monotonic() < give_up, _low_degrees(problem, reached, budget))
         raise
     yield Generators(found, problem.max_degree)
 
 
 def _low_degrees(problem: Problem, reached: int, budget: Budget) -> Iterator[Generators]:
     """As far as they can be had. If the time is up, the next check of the budget says so again."""
-    low = replace(problem, correlation=False, method="elimination", max_degree=3)
-    if reached < 3:
+    highest = min(_LOW_DEGREE, problem.max_degree or _LOW_DEGREE)
+    low = replace(problem, correlation=False, method="elimination", max_degree=highest)
+    if reached < highest:
         # A copy, so that the stage in a message stays Macaulay2's.
         with suppress(Unfinished):
             for some in methods.low_degree.generators(low, copy(budget)):

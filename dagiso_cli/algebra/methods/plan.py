@@ -25,8 +25,11 @@ def plans(problem: Problem) -> list[list[Step]]:
     return [plan(dag, members, observed) for members in problem.members() if len(members) > 1]
 
 
-def plan(dag: Graph, members: Sequence[int], observed: int) -> list[Step]:
-    """The steps for one connected component. Positions from `observed` on are hidden."""
+def plan(dag: Graph, members: Sequence[int], observed: int, first: int | None = None) -> list[Step]:
+    """The steps for one connected component. Positions from `observed` on are hidden.
+
+    They begin with the node `first`, if that is a source in some equivalent DAG.
+    """
     inside = set(members)
     part = Dag.from_arcs(len(members), renumbered((arc for arc in dag.arcs if arc[1] in inside), members))
     n, graph = len(members), cpdag(part)
@@ -46,7 +49,10 @@ def plan(dag: Graph, members: Sequence[int], observed: int) -> list[Step]:
     # A node costs more the more parents it has and the later it comes, so the cheap ones go last.
     backwards: list[tuple[int, list[int]]] = []
     while adjacent:
-        last = min(filter(can_be_last, adjacent), key=lambda v: (members[v] < observed, len(adjacent[v])))
+        last = min(
+            filter(can_be_last, adjacent),
+            key=lambda v: (members[v] == first, members[v] < observed, len(adjacent[v])),
+        )
         for u in adjacent[last]:
             adjacent[u].remove(last)
         backwards.append((members[last], [members[u] for u in adjacent.pop(last)]))

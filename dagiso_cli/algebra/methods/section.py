@@ -6,7 +6,7 @@ degree d is a row: its coefficients on F's basis elements of degree d, and then 
 degree times each monomial in z. Residues are held as floats, whose products BLAS adds up exactly.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations_with_replacement
 from typing import TypeAlias
@@ -76,17 +76,21 @@ class Section:
         found.add(self._values([f for f in self._generators if degree(f) == d + 1], d + 1))
         for v in range(self.c):
             found.add(self._times(v, self.relations[d], d))
-            found.add(self._commutators(v, d))
+        for rows in self._commutators(d):
+            found.add(rows)
 
         # A relation with a candidate in it drops that one. The others belong to K.
         drops = found.pivots < len(last)
         kept = np.delete(np.arange(table.shape[2]), found.pivots[drops])
         dropped, values = found.pivots[drops], found.rows[drops][:, kept]
-        self.tables[d] = residues(table[:, :, kept] - table[:, :, dropped] @ values)
+        self.tables[d] = table.take(kept, axis=2)
+        for old, new in zip(table, self.tables[d]):
+            new -= old.take(dropped, axis=1) @ values
+            residues(new)
         self._span = Echelon(len(kept))
         self._span.add(found.rows[~drops][:, kept])
         self.relations.append(found.rows[known:][~drops[known:]][:, kept])
-        self._dropped = last[dropped], below[dropped]
+        self._dropped = last[np.sort(dropped)], below[np.sort(dropped)]
         self._last, self._below = np.delete(last, dropped), np.delete(below, dropped)
         self.sizes[-1] = len(self._last)
 
@@ -126,15 +130,19 @@ class Section:
                     total[:, to : to + size] += rows[:, start : start + size]
                     start += size
 
-    def _commutators(self, v: int, d: int) -> Rows:
-        """x_v x_u b − x_u x_v b, for u > v and each dropped candidate x_u b. All others follow from these."""
-        last, below = (some[self._dropped[0] > v] for some in self._dropped)
-        if not len(last):
-            return np.zeros((0, self.width(d + 1)))
-        table = self.tables[d - 1]
-        others = [self._times(u, table[v, below[last == u]], d) for u in np.unique(last)]
-        order = np.argsort(last, kind="stable")
-        return residues(self._times(v, table[last[order], below[order]], d) - np.concatenate(others))
+    def _commutators(self, d: int) -> Iterator[Rows]:
+        """x_v x_u b − x_u x_v b, for v < u and each dropped candidate x_u b. All others follow from these."""
+        last, below = self._dropped
+        table, width = self.tables[d - 1], self.width(d + 1)
+        if not (last.any() and width):
+            return
+        u_times = [
+            self._times(u, np.concatenate(table[:u, below[last == u]]), d).reshape(u, -1, width)
+            for u in np.unique(last[last > 0])
+        ]
+        for v in range(last[-1]):
+            v_times = self._times(v, table[last[last > v], below[last > v]], d)
+            yield residues(v_times - np.concatenate([rows[v] for rows in u_times if v < len(rows)]))
 
     def _values(self, polynomials: Sequence[Terms], d: int) -> Rows:
         """Of polynomials of degree d, by Horner's rule: terms that begin alike are added first."""
