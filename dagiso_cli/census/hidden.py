@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dagiso_cli import census
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.census.mixed_class import MAX_NODES, class_id
+from dagiso_cli.census.mixed_class import MAX_NODES, SAFETY, class_id
 from dagiso_cli.census.recognition import equivalent_dag
 from dagiso_cli.errors import DagisoError
 from dagiso_cli.graphs.bliss import bliss_order
@@ -101,7 +101,7 @@ def _recognised(form: Graph, timeout: float | None) -> Dag | str:
 
 @lru_cache(maxsize=256)
 def _variety(form: Graph) -> Variety:
-    return Variety(Model(form))
+    return Variety(Model(form), safety=SAFETY)
 
 
 def _rough_invariant(variety: Variety) -> object:

@@ -8,7 +8,7 @@ from math import prod
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.census.batch import MixedBatch
 from dagiso_cli.census.family import Family
-from dagiso_cli.census.mixed_class import MixedClass, class_id, decoded
+from dagiso_cli.census.mixed_class import SAFETY, MixedClass, class_id, decoded
 from dagiso_cli.census.mixed_graphs import candidates
 from dagiso_cli.graphs.components import components
 from dagiso_cli.graphs.graph import Dag
@@ -47,7 +47,7 @@ def least_code(variety: Variety, timeout: float | None = None) -> int | None:
 
 @cache
 def _varieties(n: int, edges: int) -> dict[int, Variety]:
-    return {code: Variety(Model(decoded(n, code))) for code in candidates(n, edges)}
+    return {code: Variety(Model(decoded(n, code)), safety=SAFETY) for code in candidates(n, edges)}
 
 
 def _symmetries(variety: Variety) -> int:

@@ -19,6 +19,8 @@ from dagiso_cli.graphs.graph import Dag, Graph
 
 PREFIX = "a1"
 MAX_NODES = 5
+SAFETY = 64
+"""The invariants of a graph err with a chance below 2^−SAFETY, which leaves room for ten million graphs."""
 
 
 @dataclass(frozen=True)

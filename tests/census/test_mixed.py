@@ -125,7 +125,7 @@ def test_one_unlucky_point_changes_nothing(monkeypatch):
 
 
 def test_one_unlucky_profile_hides_no_symmetry():
-    variety = mixed.Variety(Model(read_graph("1<->2<->3<->4<->1")))
+    variety = mixed.Variety(Model(read_graph("1<->2<->3<->4<->1")), safety=64)
     variety.profile(0).colours[0][1] += 1
     assert mixed._symmetries(variety) == 8
 
