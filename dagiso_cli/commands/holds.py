@@ -1,5 +1,7 @@
 """`dagiso holds`"""
 
+import re
+
 import click
 
 from dagiso_cli import api, readers, reports
@@ -16,7 +18,7 @@ from dagiso_cli.commands.output import emit, format_option
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A polynomial may begin with a minus sign, and is no option for that."""
-        marked = [f" {word}" if len(word) > 2 and word[0] == "-" != word[1] else word for word in args]
+        marked = [f" {word}" if re.fullmatch("(?s)-[^-].*", word) and word != "-h" else word for word in args]
         return super().parse_args(ctx, marked)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -141,7 +142,7 @@ def _summary(ideal: Ideal) -> Iterator[str]:
     dimension = "Dimension not determined." if ideal.dimension is None else f"Dimension {ideal.dimension}."
     yield f"{size}{', with a unit diagonal' if ideal.correlation else ''}. {dimension}"
     if ideal.complete and not ideal.minimal:
-        cause = "there was no time" if ideal.shortfall else "were too many"
+        cause = "the computation stopped too early" if ideal.shortfall else "were too many"
         yield f"They generate the ideal, but {cause} to prove that none is redundant."
     if not ideal.complete:
         extent = f"{'include' if ideal.shortfall else 'are'} all up to degree {ideal.max_degree}"
@@ -211,7 +212,12 @@ def _text(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
 
 
 def _latex(about: list[str], ideal: Ideal, expand: bool) -> Iterator[str]:
-    yield from map(reports.latex.latex_text, about)
+    for line in about:
+        if ideal.hilbert_numerator and line == hilbert_text(ideal):
+            series = hilbert_series(ideal)
+            yield line.replace(series, "$" + re.sub(r"\^(\d+)", r"^{\1}", series) + "$")
+        else:
+            yield reports.latex.latex_text(line)
     if not ideal.polynomials:
         return
     write = latex_writer(ideal.ring)

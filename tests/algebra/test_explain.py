@@ -111,5 +111,5 @@ def test_a_choke_point_that_is_a_collider_too_gives_no_independence():
 
 def test_an_unlucky_point_suggests_no_false_minor(monkeypatch):
     expected = vanishing_ideal(VERMA, explain=True).minors
-    monkeypatch.setattr(explanation, "DEFAULT_PRIME", 2)
+    monkeypatch.setattr(explanation, "minor", lambda *_: 0)
     assert vanishing_ideal(VERMA, explain=True).minors == expected

@@ -181,6 +181,7 @@ def test_the_command(command):
     assert run(EXAMPLE, "1 _||_ 3,4 | 2") == (0, ["holds: 1 ⊥ 3, 4 | 2", "proved: they are d-separated"])
     assert run(VERMA, "1 ⊥ 4 | 3") == (1, ["does not hold: 1 ⊥ 4 | 3", "proved: 1 and 4 are d-connected"])
     assert run("h->a->b", "-s[h,a]*s[a,b] + s[h,b]*s[a,a]")[0] == 0
+    assert run(EXAMPLE, "-1")[0] == 1 and run("-h")[0] == 0
     assert run(EXAMPLE, "-", input="s13*s22\r\n - s12*s23\r\n")[0] == 0
     assert run("1->3->4->3, 2->4", "1 _||_ 2 | 3, 4", "--cyclic")[0] == 0
     assert run("a<-h->b", "a _||_ b | h")[0] == 0

@@ -161,6 +161,9 @@ def test_hilbert_on_the_command_line(command):
         '"degree": 3, "hilbert_numerator": [1, 2]'
         in command("saturate", EXAMPLE, "--hilbert", "--format", "json").stdout
     )
+    assert (
+        "$(1 + 2t) / (1 - t)^{8}$." in command("saturate", EXAMPLE, "--hilbert", "--format", "latex").stdout
+    )
     for other in ["--correlation"], ["--max-degree", 2], ["--script"]:
         assert command("saturate", EXAMPLE, "--hilbert", *other).returncode == 2
 
