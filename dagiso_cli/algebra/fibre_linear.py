@@ -35,7 +35,9 @@ def eliminated(equations: list[Terms], carried: list[Terms], prime: int, budget:
         rest = [f for f in equations if max(map(len, f)) > 1] if linear else list(rows.values())
         values: dict[int, Terms] = {}
         for lead in sorted(lead for lead in rows if len(lead) == 1):
-            values[lead[0]] = _substituted({m: prime - c for m, c in rows[lead].items() if m != lead}, values, prime)
+            values[lead[0]] = _substituted(
+                {m: prime - c for m, c in rows[lead].items() if m != lead}, values, prime
+            )
         if not values:
             return Elimination(rest, carried, growth * tested)
         # Numbers keep the equations short, so the other values wait while there are any.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         isodag,
         matching,
         nesting,
+        normals,
         patterns,
         profile,
         randomized,

@@ -76,9 +76,9 @@ def _minors(variety: Variety) -> Iterator[Counts]:
 
 
 def _marks(profile: Profile) -> Iterator[Counts]:
-    for where, (groups, dimension, marks) in zip(_LEVELS, profile.levels):
+    for where, (groups, marks, normals) in zip(_LEVELS, profile.levels):
         yield "factors with {} pure indicators", Counter(len(group) for group in groups if len(group) > 1)
-        yield f"algebraically independent covariances{where}", {0: dimension}
+        yield f"algebraically independent covariances{where}", {0: normals.dimension}
         rows = [row[:a] + row[a + 1 :] for a, row in enumerate(marks)]
         totals = [[sum(mark[k] for mark in row) for row in rows] for k in range(len(_MARKS))]
         for (things, times), by_row in zip(_MARKS, totals):

@@ -142,7 +142,7 @@ def _dimensions(g: Variety, h: Variety) -> str:
 
 
 def _exhausted(g: Variety, h: Variety, tried: Sequence[Sequence[int]], budget: Budget) -> str:
-    kept = "the zeros and vanishing 2 × 2 minors of Σ and its inverse, and the zeros of the normal vectors"
+    kept = "the vanishing entries and 2 × 2 minors of Σ and its inverse, and the ranks in the Jacobian"
     if not tried:
         return f"no relabelling keeps {kept}, though their numbers agree"
     image = tried[0]

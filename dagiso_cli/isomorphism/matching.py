@@ -14,6 +14,8 @@ from dagiso_cli.isomorphism.patterns import as_digraph, likely_relabelling, patt
 from dagiso_cli.isomorphism.relabelling import Relabelling, inverse
 from dagiso_cli.isomorphism.variety import Finding, Variety
 
+_MAX_COARSE = 5  # Up to so many nodes, trying a few relabellings is quicker than finer invariants.
+
 
 def relabelling(g: Variety, h: Variety, budget: Budget | None = None) -> Finding:
     """Whether some relabelling of the observed nodes makes the varieties equal, and the first that does."""
@@ -52,10 +54,10 @@ class Search:
         return Finding(False, False)
 
     def _candidates(
-        self, draw: int, ours: list[int], theirs: list[int], fixed: list[int]
+        self, draw: int, ours: list[int], theirs: list[int], fixed: list[int], fine: bool = False
     ) -> Iterator[Relabelling]:
         self._budget.check()
-        ours, theirs = self._g.profile(draw).refined(ours), self._h.profile(draw).refined(theirs)
+        ours, theirs = self._g.profile(draw).refined(ours, fine), self._h.profile(draw).refined(theirs, fine)
         if Counter(ours) != Counter(theirs):
             return
         cells: dict[int, list[int]] = {}
@@ -68,10 +70,13 @@ class Search:
             first, second = (sorted(range(len(ours)), key=some.__getitem__) for some in (ours, theirs))
             yield tuple(second[place] for place in inverse(first))
             return
+        if not fine and len(ours) > _MAX_COARSE:
+            yield from self._candidates(draw, ours, theirs, fixed, fine=True)
+            return
         cell = min(open_cells, key=len)
         v = ours.index(theirs[cell[0]])
         for w in self._unlike(draw, cell, fixed):
-            yield from self._candidates(draw, _singled(ours, v), _singled(theirs, w), [*fixed, w])
+            yield from self._candidates(draw, _singled(ours, v), _singled(theirs, w), [*fixed, w], fine)
 
     def _unlike(self, draw: int, cell: list[int], fixed: list[int]) -> Iterator[int]:
         """The cell, but for nodes that a symmetry of H, with `fixed` in place, takes to earlier ones."""

@@ -11,18 +11,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
-from random import Random
-from typing import Any, NamedTuple
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 from dagiso_cli import lazy
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Arc
 from dagiso_cli.isomorphism.factors import UNDEFINED, Jet, Tangent, merged, proportions
+from dagiso_cli.isomorphism.normals import Normals
 from dagiso_cli.models.chance import WORD, draws_for
 from dagiso_cli.models.model import Model, Point
-from dagiso_cli.models.points import integers
-from dagiso_cli.models.tangents import pivots
+from dagiso_cli.models.points import Matrix, integers
 
 MAX_NODES = 150
 _MAX_LEVELS = 3
@@ -49,8 +49,8 @@ class Level(NamedTuple):
     """The observed nodes, or the factors that groups of them measure."""
 
     groups: list[list[int]]
-    dimension: int
     marks: list[list[Marks]]
+    normals: Normals
 
 
 class Profile:
@@ -68,20 +68,24 @@ class Profile:
         size, tested, before = model.size, 0, n
         for k in (len(level.groups) for level in self.levels):
             size *= 4 * (before - k) + 1  # Each merged node brings a ratio, for its row and for its column.
-            tested += (k * k + 16 * len(model.parameters)) * k**3 * size  # Minors of Σ^−1, and entries of N.
+            tested += (k + 16 + 8 * len(model.parameters)) * k**4 * size  # Minors of Σ^−1, and of rows of N.
             before = k
         self.draws = draws_for(4 * tested, safety)  # Each draw may fail in this profile or in another.
         self.colours = [[0] * n for _ in range(n)]
-        for groups, dimension, marks in self.levels:
-            for a, (first, row) in enumerate(zip(groups, marks)):
-                for b, (second, mark) in enumerate(zip(groups, row)):
-                    for u in first:
-                        for v in second:
-                            self.colours[u][v] = hash((self.colours[u][v], dimension, a == b, mark))
+        for level in self.levels:
+            _paint(self.colours, level, level.marks)
 
-    def refined(self, colours: Sequence[int]) -> list[int]:
+    @cached_property
+    def fine_colours(self) -> Matrix:
+        """They take as long again, which repays only a search that would branch."""
+        colours = list(map(list, self.colours))
+        for level in self.levels:
+            _paint(colours, level, level.normals.row_marks())
+        return colours
+
+    def refined(self, colours: Sequence[int], fine: bool = False) -> list[int]:
         """Colours of the nodes, split by those of the pairs until they split no further."""
-        pairs = self.colours
+        pairs = self.fine_colours if fine else self.colours
         while True:
             finer = [
                 hash((colour, *sorted(zip(row, column, colours))))
@@ -92,14 +96,23 @@ class Profile:
             colours = finer
 
 
+def _paint(colours: Matrix, level: Level, marks: Sequence[Sequence[object]]) -> None:
+    for first, row in zip(level.groups, marks):
+        for second, mark in zip(level.groups, row):
+            key = hash((level.normals.dimension, first is second, mark))
+            for u, v in product(first, second):
+                colours[u][v] = hash((colours[u][v], key))
+
+
 def _levels(model: Model, point: Point) -> Iterator[Level]:
     n = len(model.nodes)
     tangents = [_tangent(point, n, *parameter) for parameter in model.parameters]
     jet, groups = Jet([row[:n] for row in point.sigma[:n]], tangents, point.prime), [[v] for v in range(n)]
     for _ in range(_MAX_LEVELS):
         ratios = dict(proportions(jet.sigma, len(groups), jet.prime))
-        dimension, marks = _marks(jet, ratios)
-        yield Level(groups, dimension, marks)
+        normals = Normals(jet)
+        marks = _marks(jet, ratios, normals.random())
+        yield Level(groups, marks, normals)
         factors = merged(jet, ratios, [{b for b, mark in enumerate(row) if mark.free} for row in marks])
         if factors is None:
             return
@@ -120,12 +133,12 @@ def _tangent(point: Point, n: int, is_edge: bool, u: int, v: int) -> Tangent:
     return tangent
 
 
-def _marks(jet: Jet, ratios: dict[Arc, list[int]]) -> tuple[int, list[list[Marks]]]:
-    sigma, tangents, prime = jet
+def _marks(jet: Jet, ratios: dict[Arc, list[int]], free: Matrix) -> list[list[Marks]]:
+    sigma, _, prime = jet
     n, matrix = len(sigma), lazy.flint.nmod_mat(sigma, prime)
-    dimension, normal = _normal(tangents, n, prime, Random(prime + sigma[0][0]))
+    mixed = matrix * lazy.flint.nmod_mat(free, prime)
     inverse = integers(matrix.inv()) if matrix.det() else [[0] * n] * n
-    free, once, twice = map(integers, (normal, matrix * normal, matrix * normal * matrix))
+    once, twice = integers(mixed), integers(mixed * matrix)
     shapes, inverse_shapes = (_shapes(some, prime) for some in (ratios, dict(proportions(inverse, n, prime))))
 
     def of_pair(a: int, b: int) -> Marks:
@@ -133,26 +146,7 @@ def _marks(jet: Jet, ratios: dict[Arc, list[int]]) -> tuple[int, list[list[Marks
         own = not sigma[a][b], shape[0], not inverse[a][b], inverse_shape[0]
         return Marks(*own, not free[a][b], not twice[a][b], not once[a][b], hash((shape, inverse_shape)))
 
-    return dimension, [[of_pair(a, b) for b in range(n)] for a in range(n)]
-
-
-def _normal(tangents: list[Tangent], n: int, prime: int, rng: Random) -> tuple[int, Any]:
-    """The dimension of the span of the tangents, and a random symmetric N with trace(N T) = 0 on it."""
-    pairs = list(combinations_with_replacement(range(n), 2))
-    place = dict(zip(pairs, range(len(pairs))))
-    jacobian = lazy.flint.nmod_mat(len(tangents), len(pairs), prime)
-    for row, tangent in enumerate(tangents):
-        for pair, x in tangent.items():
-            jacobian[row, place[pair]] = x
-    echelon, rank = jacobian.rref()
-    vector = [rng.randrange(prime) for _ in pairs]
-    excess = echelon * lazy.flint.nmod_mat(len(pairs), 1, vector, prime)
-    for row, column in enumerate(pivots(echelon, rank)):
-        vector[column] -= int(excess[row, 0])
-    normal = lazy.flint.nmod_mat(n, n, prime)
-    for (i, j), x in zip(pairs, vector):
-        normal[i, j] = normal[j, i] = (x << (i == j)) % prime
-    return rank, normal
+    return [[of_pair(a, b) for b in range(n)] for a in range(n)]
 
 
 def _shapes(ratios: dict[Arc, list[int]], prime: int) -> dict[Arc, tuple[int, ...]]:

@@ -86,7 +86,7 @@ def _of_covariances(model: Model, point: Point) -> tuple[Matrix, int]:
     pairs = [(row[first], row[second]) for first, second in places]
     entries = [x[i] * x[j] % prime for x in integers(weights * factors.transpose()) for i, j in pairs]
     basis = []
-    for vector in _nullspace(lazy.flint.nmod_mat(count, len(loose), entries, prime)):
+    for vector in nullspace(lazy.flint.nmod_mat(count, len(loose), entries, prime)):
         basis.append([0] * m)
         for k, (i, j), x in zip(loose, pairs, vector):
             basis[-1][k] = (x << (i == j)) % prime  # But for variances, the derivatives are twice those.
@@ -114,7 +114,7 @@ def _of_regressions(model: Model, point: Point) -> tuple[Matrix, int]:
     for r, row in enumerate(rows.values()):
         for column, value in row:
             matrix[r, column] = value
-    vectors = _nullspace(matrix)
+    vectors = nullspace(matrix)
     basis = [
         [0] * len(graph.arcs) + [-sum([vector[c] * x for c, x in row]) % prime for row in errors]
         for vector in vectors
@@ -127,7 +127,7 @@ def _of_regressions(model: Model, point: Point) -> tuple[Matrix, int]:
     return basis, m - len(moving) + sum(any(c in moving for c, _ in row) for row in rows.values())
 
 
-def _nullspace(matrix: Any) -> Matrix:
+def nullspace(matrix: Any) -> Matrix:
     columns, nullity = matrix.nullspace()
     return [[int(columns[r, c]) for r in range(matrix.ncols())] for c in range(nullity)]
 

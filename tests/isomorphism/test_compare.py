@@ -4,7 +4,7 @@ from random import Random
 
 import networkx as nx
 import pytest
-from mixed_zoo import retyped
+from mixed_zoo import retyped, under_other_names
 from oracles import (
     assert_turns_into,
     colliders,
@@ -288,6 +288,7 @@ def test_no_part_of_a_verdict_depends_on_the_typing(method):
     for k in range(150):
         g = random_dag(rng, 6, rng.randint(2, 8))
         h = [disguised(rng, g), random_dag(rng, 6, len(g.arcs)), random_dag(rng, 7, 3)][k % 3]
+        h = under_other_names(rng, h) if k % 4 == 1 else h
         options = {"method": method, "keep_labels": k % 2 == 0}
         assert compare(retyped(rng, g), retyped(rng, h), **options) == compare(g, h, **options)
 

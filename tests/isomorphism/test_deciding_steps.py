@@ -50,6 +50,12 @@ def test_what_rests_on_a_point_is_not_called_proved():
     assert [by_ranks[:2], ranks[:2], by_elimination[:2]] == [(True, False), (True, False), (False, False)]
 
 
+def test_a_union_of_a_larger_dimension_shows_nothing():
+    g = variety("a->b->c, b<->c, d")
+    assert inclusion._by_union(variety("a->b->c, a->c, d"), g, None).holds
+    assert inclusion._by_union(variety("a->b, c, c<->d"), g, None) is None
+
+
 def test_an_empty_fibre_does_not_refute_an_inclusion():
     inner, outer = "1<->3<->4, 2<->3, 2<->4, 5, 6", "2->4->3, 1<->2<->3, 2<->4, 5<->6"
     assert inclusion.point_fibre(variety(inner), variety(outer), None, Budget()).empty
@@ -87,8 +93,8 @@ def test_the_factors_have_the_profile_of_their_own_graph(waves):
         errors = [(f"x{a}_{i}", f"x{b}_{i}") for a, b in combinations(range(5), 2) for i in range(4)]
         paths = Graph([edge for edge in g.edges if edge[1] in g.hidden], g.hidden)
         assert (
-            variety(g.replace(bidirected=errors * waves)).profile().levels[1][1:]
-            == variety(paths).profile().levels[0][1:]
+            variety(g.replace(bidirected=errors * waves)).profile().levels[1].marks
+            == variety(paths).profile().levels[0].marks
         )
 
 

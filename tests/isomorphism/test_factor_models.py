@@ -1,6 +1,6 @@
 """Models of the sizes that researchers fit. No step may need Macaulay2, or try many relabellings."""
 
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from random import Random
 
 import pytest
@@ -69,6 +69,23 @@ def test_rings_of_correlated_errors_need_the_search():
     )
     verdict = compare(one, under_other_names(Random(9), two))
     assert verdict.reason.startswith("no relabelling keeps") and not verdict.proved
+
+
+def test_shared_factors_are_seen_where_no_tetrad_vanishes(monkeypatch):
+    monkeypatch.setattr(matching, "likely_relabelling", lambda *_: None)
+    links = list(combinations(FACTORS[:5], 2))
+    g = factor_model(Random(0), [5] * 5, "bifactor")
+    within, across = (g.replace(bidirected=[*links, ("x0_0", x)]) for x in ("x0_1", "x1_1"))
+    assert not compare(within, under_other_names(Random(1), across))
+    assert_recognised(within, with_paths(within, links))
+
+
+def test_the_paths_among_specific_factors_are_seen(monkeypatch):
+    monkeypatch.setattr(matching, "likely_relabelling", lambda *_: None)
+    g, chain = factor_model(Random(0), SIZES, "bifactor"), list(pairwise(FACTORS))
+    tree = with_paths(g, [*chain[:-1], ("f4", "f7")])
+    assert not compare(with_paths(g, chain), under_other_names(Random(1), tree))
+    assert_recognised(tree, with_paths(g, [*chain[1:-1], ("f4", "f7")]).replace(bidirected=chain[:1]))
 
 
 def test_the_usual_nestings():

@@ -191,7 +191,7 @@ def test_equivalent_graphs_have_one_profile_and_are_found_under_other_names(monk
     ]
     for g, h in [*neighbours(8, 60, cyclic=cyclic), *((g, altered(rng, g)) for g in factors * 4)]:
         if compare(g, h, keep_labels=True, cyclic=True):
-            assert variety(g).profile(0).colours == variety(h).profile(1).colours
+            assert variety(g).profile(0).fine_colours == variety(h).profile(1).fine_colours
             other = under_other_names(rng, h)
             names = compare(g, other, cyclic=True).relabelling
             assert compare(
