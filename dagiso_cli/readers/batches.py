@@ -56,13 +56,13 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _line_format(line: str) -> str:
-    if line[0] in "{&":
-        return "json" if line[0] == "{" else "d6"
+    if line[0] in "{&" or (line[0] == "[" and line[1:2].isalnum()):
+        return {"{": "json", "&": "d6", "[": "modelstring"}[line[0]]
     if ("{" in line or "[" in line or line[0] == ">") and (found := formats.format_by_opening(line)):
         return found
     if line[0] == "[":
         return "modelstring"
-    if not (formats.ARROW.search(line) or "," in line or line[0] == '"' or line == "1"):
+    if not ("," in line or formats.ARROW.search(line) or line[0] == '"' or line == "1"):
         raise InputError("not a graph; expected JSON, digraph6, a model string or a literal such as a->b")
     return "literal"
 

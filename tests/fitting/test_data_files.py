@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dagiso_cli import fit
-from dagiso_cli.errors import InputError
+from dagiso_cli.errors import DagisoWarning, InputError
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.readers.data import bulk as data_bulk
 from dagiso_cli.readers.data import rows as data_rows
@@ -106,7 +106,7 @@ def test_gaps_anywhere_read_the_same_in_blocks(tmp_path_factory, gaps):
     with patch.object(data_rows, "BULK_BYTES", 0), patch.object(data_bulk, "_BYTES_PER_COLUMN", 3):
         blocks = read_data(path, GRAPH, drop_incomplete=True)
     assert_holds(blocks)
-    assert (blocks.dropped_rows, blocks.empty_lines) == (whole.dropped_rows, whole.empty_lines)
+    assert blocks.dropped_rows == whole.dropped_rows
 
 
 def test_a_large_file_with_a_late_fault(tmp_path):
@@ -176,9 +176,10 @@ def test_the_stated_mark_is_checked(read):
 
 
 def test_rows_that_are_left_out_are_counted(read):
-    sample = read(with_line(5, ",,", with_line(30, "1,NA,2")), drop_incomplete=True)
+    with pytest.warns(DagisoWarning, match="skipped: 1, the first on line 5"):
+        sample = read(with_line(5, ",,", with_line(30, "1,NA,2")), drop_incomplete=True)
     assert_holds(sample)
-    assert (sample.dropped_rows, sample.empty_lines) == (1, (5,))
+    assert sample.dropped_rows == 1
 
 
 def test_a_row_of_numbers_is_not_taken_for_the_header_of_numbered_nodes(read):

@@ -158,6 +158,13 @@ def test_networkx_graphs_of_other_libraries():
     assert as_graph(pgmpy).hidden == ("b",)
     pydot = networkx.MultiDiGraph([("a", "b", {"dir": '"both"'}), ("b", "c")], edge={"dir": "back"})
     assert as_graph(pydot) == Graph([("c", "b")], bidirected=[("a", "b")])
+    keyed = networkx.MultiDiGraph([("a", "b", "directed", {}), ("a", "b", "bidirected", {})])
+    for form in (
+        keyed,
+        json.dumps(networkx.node_link_data(keyed)),
+        json.dumps(networkx.to_dict_of_dicts(keyed), default=dict),
+    ):
+        assert as_graph(form) == Graph([("a", "b")], bidirected=[("a", "b")])
     with pytest.raises(InputError, match="a Dag has nothing hidden"):
         Dag.from_networkx(pgmpy)
     with pytest.raises(InputError, match=r"DiGraph, not networkx\.Graph"):

@@ -96,6 +96,7 @@ def test_the_stored_json_never_changes():
     stored += '"bidirected": [["\\u00e9", "b"]], "hidden": ["u"]}'
     graph = LatentDag(Dag([("u", "b")], ["é", "b", "u"]), ("u",), (("é", "b"),))
     assert read_latent_graph(stored) == graph
+    assert read_latent_graph(stored).nodes == graph.nodes
     assert graph_text(graph, "json") == stored
 
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dagiso_cli import read_graph
+from dagiso_cli import Graph, read_graph
 from dagiso_cli.errors import InputError
 from dagiso_cli.readers.batches import read_graphs
 from dagiso_cli.readers.limits import MAX_BYTES
@@ -166,6 +166,17 @@ def test_printed_json_is_input(dagiso):
     assert read_graph(shown) == read_graph("1->2->3->4, 2->4")
     classes = dagiso("classify", "--trees", 5, "--format", "json").stdout
     assert dagiso("classify", "-", "--count", input=classes).stdout == "14\n"
+
+
+@pytest.mark.parametrize(
+    "command", ["show 1->2->3->4,1->3,2<->4", "show dag{u[u];u->{1;2;3}}", "classify --mixed 3"]
+)
+def test_printed_json_with_hidden_variables_is_input(dagiso, tmp_path, command):
+    lines = dagiso(*command.split(), "--format", "json").stdout.splitlines()
+    (tmp_path / "g").write_text("\n".join(lines))
+    for record, (_, graph) in zip(map(json.loads, lines), read_graphs(tmp_path / "g"), strict=True):
+        marks = {key: record.get(key, ()) for key in ("bidirected", "hidden")}
+        assert graph == Graph(record["edges"], record["nodes"], **marks)
 
 
 def test_reading_imports_nothing_heavy():

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dagiso_cli.errors import InputError
+from dagiso_cli.errors import InputError, note
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.sample import Sample, sample_of_columns
 from dagiso_cli.readers import data
@@ -44,7 +43,9 @@ def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_inco
         body = _Body(columns, np.array(lines), empty)
     refuse_non_observations(table, layout, body.columns, body.lines)
     sample = sample_of_columns(nodes, body.columns, lambda row: f"line {body.lines[row]}", drop_incomplete)
-    return replace(sample, empty_lines=tuple(n for n in body.empty if body.lines[0] < n < body.lines[-1]))
+    if empty := [line for line in body.empty if body.lines[0] < line < body.lines[-1]]:
+        note(f"rows with no values, skipped: {len(empty)}, the first on line {empty[0]}")
+    return sample
 
 
 def _read_cells(

@@ -164,7 +164,7 @@ def _said(key: str, value: str) -> str:
     elif (_MARK_KEYS.fullmatch(key) or key.endswith(_KINDS)) and not (key == "arrow" and word in _DIRECTIONS):
         kind = meaning(word) or "?" * bool(re.fullmatch(_NO_ARROW, word))
     else:  # A lone -- in a remark means "none".
-        return spelled_mark(word) if word != "--" and key not in ("id", "name", "key") else ""
+        return spelled_mark(word) if word != "--" and key != "id" else ""
     if kind in ("latent", "?"):
         remedy = "write directed, undirected or bidirected as its type"
         raise InputError(f"with {key} {excerpt(value)} may or may not be an arrow; {remedy}")

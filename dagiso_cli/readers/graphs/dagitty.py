@@ -13,10 +13,8 @@ def _unquote(text: str) -> str:
     return re.sub(r"&#\d+;", lambda entity: decode_entities(entity[0]), text) if "&" in text else text
 
 
-_PATTERN = token_pattern("@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"')
-_DAGITTY = Dialect(
-    ("dag", "pdag", "mag", "pag", "digraph", "graph"), ("node", "graph"), False, _PATTERN, _unquote
-)
+_PATTERN = token_pattern("node|graph", "@-[>@-]|<-[>@]?|--@|->|--", r'"(?>[^"\\\n]++|\\["\n]?+)*+"')
+_DAGITTY = Dialect(("dag", "pdag", "mag", "pag", "digraph", "graph"), False, _PATTERN, _unquote)
 # A misspelt heading is one too, and not a node.
 _HEADING = r'(?im)\A\s*+[\w.]++[ \t]*+\{|^[ \t]*+(?:strict|p?dag|mag|pag|(?:di)?graph)\b\s*+[\w"{]'
 

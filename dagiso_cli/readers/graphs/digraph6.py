@@ -7,6 +7,7 @@ from dagiso_cli.readers.limits import MAX_EDGES, check_limit
 from dagiso_cli.readers.marked import MarkedGraph, excerpt
 
 _GRAPH = re.compile(r"(?:>>digraph6<<)?&(~~[?-~]{6}|~[?-~]{3}|[?-}])([?-~]*+)")
+_NUMBERS = list(map(str, range(1, 63)))
 _SET_BITS = {chr(63 + six): tuple(bit for bit in range(6) if six & 32 >> bit) for six in range(64)}
 
 
@@ -27,7 +28,7 @@ def parse(text: str) -> MarkedGraph:
     cells = [6 * i + bit for i, six in enumerate(body) if six != "?" for bit in _SET_BITS[six]]
     if cells and cells[-1] >= n * n:
         raise InputError("the padding at the end of this digraph6 is not zero")
-    names = list(map(str, range(1, n + 1)))
+    names = _NUMBERS[:n] if n <= len(_NUMBERS) else list(map(str, range(1, n + 1)))
     graph = MarkedGraph(names, [(names[cell // n], names[cell % n]) for cell in cells])
     graph.ordered, graph.named = True, False
     return graph

@@ -150,8 +150,8 @@ def _adjacency_map(record: dict[str, Any]) -> MarkedGraph:
             data = others[other] if isinstance(others, dict) else {}
             data = data if isinstance(data, dict) else {"type": data}
             # A multigraph has a dict for each of its parallel edges.
-            parallel = data.values() if data and all(isinstance(v, dict) for v in data.values()) else [data]
-            links += [(name, "->", other, flattened(edge), 0) for edge in parallel]
+            parallel = data if data and all(isinstance(v, dict) for v in data.values()) else {"": data}
+            links += [(name, "->", other, flattened({"key": k} | edge), 0) for k, edge in parallel.items()]
     graph = named_graph([(name, {}, 0) for name in record], links)
     graph.readings = "read as each node's children", "read as each node's parents"
     return graph

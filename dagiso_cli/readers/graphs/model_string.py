@@ -25,12 +25,12 @@ def parse(text: str) -> MarkedGraph:
     nodes = [child.strip() for child, _ in families]
     if "\n" in text.strip() and len(set(nodes)) < len(nodes):
         raise InputError("a node is declared twice; if each line is a graph, use `dagiso classify`")
-    if families and all(_LIST.search(child) and not parents for child, parents in families):
+    if families and "|" not in text and all(map(_LIST.search, nodes)):
         raise InputError(
             f"{excerpt(f'[{nodes[0]}]')} is a list, not a node of a model string; write a graph as"
             ' \'a->b, b->c\' or as JSON, [["a", "b"], ["b", "c"]]'
         )
-    edges = [(p.strip(), child.strip()) for child, parents in families if parents for p in parents.split(":")]
+    edges = [(p.strip(), v) for v, (_, above) in zip(nodes, families) if above for p in above.split(":")]
     return MarkedGraph(nodes, edges)
 
 

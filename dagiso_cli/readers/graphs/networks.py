@@ -68,10 +68,11 @@ def _headings(text: str, lexemes: re.Pattern[str]) -> Iterator[tuple[str, int]]:
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         heading += text[start:counted], lexeme if lexeme[0] == '"' else " "
         if lexeme in "{}":
-            words, heading, opened = _SETTINGS.sub("", "".join(heading)), [], line
+            words, heading, opened = "".join(heading).lstrip("; \t\n"), [], line
+            words = _SETTINGS.sub("", words) if "=" in words else words
             if lexeme == "}" and (words or not in_class):
                 raise LineError(line, "this } closes nothing")
-            if lexeme == "}" or (not in_class and words.lower().startswith("class")):
+            if lexeme == "}" or (not in_class and words[:5].lower() == "class"):
                 in_class = not in_class
             else:
                 depth = 1

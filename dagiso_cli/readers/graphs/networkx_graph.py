@@ -16,7 +16,12 @@ def convert(graph: Any) -> MarkedGraph:
     defaults = (graph.graph.get(kind) or graph.graph.get(f"{kind}_default") for kind in ("node", "edge"))
     node, edge = (found if isinstance(found, dict) else {} for found in defaults)
     nodes = [(str(v), flattened(node | data), 0) for v, data in graph.nodes(data=True)]
-    links = [(str(u), "->", str(v), flattened(edge | data), 0) for u, v, data in graph.edges(data=True)]
+    # A multigraph may tell its parallel edges apart by keys such as "bidirected".
+    edges = graph.edges(keys=True, data=True) if graph.is_multigraph() else graph.edges(data=True)
+    links = [
+        (str(u), "->", str(v), flattened(dict(zip(["key"], key)) | edge | data), 0)
+        for u, v, *key, data in edges
+    ]
     marked = named_graph(nodes, links)
     # pgmpy's graphs keep a set of their own.
     mark_listed(marked, {"latent nodes": getattr(graph, "latents", ()), **graph.graph})

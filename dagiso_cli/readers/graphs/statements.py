@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from dagiso_cli.errors import InputError
@@ -20,20 +20,20 @@ _CHECKED = ("dir", "arrowhead", "arrowtail", "latent")
 
 class Dialect(NamedTuple):
     graph_types: tuple[str, ...]
-    keywords: tuple[str, ...]
     is_dot: bool
-    """DOT has ports, lists of nodes, and keywords in any letter case."""
+    """DOT has ports, lists of nodes and strict graphs."""
     pattern: re.Pattern[str]
     unquote: Callable[[str], str]
 
 
-def token_pattern(arrow: str, string: str) -> re.Pattern[str]:
-    """The tokens of a dialect with these arrows and quoted strings, each after any spaces and comments."""
+def token_pattern(keyword: str, arrow: str, string: str) -> re.Pattern[str]:
+    """The tokens of a dialect with these keywords, arrows and strings, each after spaces and comments."""
     # Neither language allows a hyphen inside a bare name, but it can only have been meant as part of it.
     letter = r"(?:[\w.]|[^\x00-\x7f\s\u2190-\u21ff\u2794-\u27ff\u2900-\u2bff−–—“”‘’])"
     return re.compile(
         r"(?>\s++|(?://|#).*+|/\*(?s:.*?)\*/)*+"
-        rf"(?:(?P<word>-?{letter}++(?>-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
+        rf"(?:(?P<keyword>(?:{keyword})(?!-?{letter}))"
+        rf"|(?P<word>-?{letter}++(?>-{letter}++)*+)|(?P<arrow>{arrow})|(?P<string>{string})"
         r"|(?P<html><(?>[^<>]++|<(?>[^<>]++|<[^<>]*+>)*+>)*+>)|(?P<other>/\*|.|\Z))"
     )
 
@@ -85,22 +85,25 @@ class Statements:
         if not self.accept("{"):
             raise self.unexpected("{")
         defaults = {kind: values | scope.defaults.get(kind, {}) for kind, values in inherited.items()}
-        while not self.accept("}"):
-            if (keyword := self.keyword()) in ("node", "edge", "graph"):
+        while self.text != "}":
+            if self.text == ";":
                 self.take()
+            elif self.kind == "keyword" and self.text.lower() != "subgraph":
+                keyword = self.take().lower()
                 if self.text != "[":
                     raise self.unexpected(f"[ after the keyword {keyword} (quote it if it is a node)")
                 given = self.attributes(keyword)
                 self.settings |= given if keyword == "graph" else {}
                 for values in defaults, scope.defaults:
                     values[keyword] = values.get(keyword, {}) | given
-            elif not self.accept(";"):
+            else:
                 self.statement(scope, defaults, depth)
+        self.take()
 
     def statement(self, scope: _Scope, defaults: dict[str, Attributes], depth: int) -> None:
-        line, is_group = self.line(), self.text == "{" or self.keyword()
+        line, is_group = self.line(), self.text == "{" or self.kind == "keyword"
         tails = self.ends(scope, defaults, depth)
-        if len(tails) == 1 and not is_group and self.accept("="):
+        if self.text == "=" and len(tails) == 1 and not is_group and self.take():
             self.settings[next(iter(tails)).lower()] = self.name()
             if self.kind == "arrow":
                 raise self.unexpected("a new statement")
@@ -119,12 +122,13 @@ class Statements:
         for tails, mark, heads, line in steps:
             self.count += len(tails) * len(heads)
             check_limit(self.count, MAX_EDGES, "edges")
-            links = [(tail, mark, head, attributes, line) for tail in tails for head in heads]
-            if self.dialect.is_dot and (self.strict or "key" in given):
-                links = [new for link in links if (new := self.unless_repeated(link, given))]
-            self.links += links
+            for tail, head in product(tails, heads):
+                if self.dialect.is_dot and (self.strict or "key" in given):
+                    self.merge((tail, mark, head, attributes, line), given)
+                else:
+                    self.links.append((tail, mark, head, attributes, line))
 
-    def unless_repeated(self, link: Link, given: Attributes) -> Link | None:
+    def merge(self, link: Link, given: Attributes) -> None:
         """In a strict graph, or under the same key, an edge that comes again only gains attributes."""
         tail, mark, head, attributes, line = link
         ends = frozenset((tail, head)) if self.graph_type == "graph" and mark == "--" else (tail, head)
@@ -133,11 +137,12 @@ class Statements:
         if given.get("key", known["key"]) != known["key"]:
             raise LineError(line, f"{tail} {mark} {head} comes again under another key; remove `strict`")
         known |= given
-        return (tail, mark, head, own, line) if known is own else None
+        if known is own:
+            self.links.append((tail, mark, head, own, line))
 
     def ends(self, scope: _Scope, defaults: dict[str, Attributes], depth: int) -> dict[str, None]:
         """The nodes at one end of an arrow: a subgraph's, or a list of them."""
-        if self.text == "{" or self.keyword() == "subgraph":
+        if self.text == "{" or (self.kind == "keyword" and self.text.lower() == "subgraph"):
             inner = _Scope({}, {}, {})
             if self.text != "{" and self.take() and self.kind in _NAMES:
                 # A subgraph that its parent names again goes on where it left off.
@@ -148,12 +153,13 @@ class Statements:
             scope.members.update(inner.members)
             return inner.members
         names: dict[str, None] = {}
-        while not names or self.accept(","):
-            if self.keyword():
+        while not names or (self.text == "," and self.take()):
+            if self.kind == "keyword":
                 raise self.unexpected("a node (quote a keyword to use it as one)")
             name = self.name()
             names[name] = None
-            while self.dialect.is_dot and self.accept(":"):  # Ports only say where an edge is drawn.
+            while self.text == ":" and self.dialect.is_dot:  # Ports only say where an edge is drawn.
+                self.take()
                 self.name()
             if self.text != "=":
                 if name not in self.nodes:
@@ -167,7 +173,7 @@ class Statements:
     def attributes(self, owner: str) -> Attributes:
         attributes = {}
         while self.accept("["):
-            while not self.accept("]"):
+            while self.text != "]":
                 written = self.name()
                 key, value = written.lower(), self.name() if self.accept("=") else None
                 key = _SHORT.get(key, key) if owner == "node" else key
@@ -176,6 +182,7 @@ class Statements:
                 attributes[key] = "true" if value is None else value
                 if self.text in (",", ";"):
                     self.take()
+            self.take()
         return attributes
 
     def check(self, key: str, written: str, value: str | None) -> None:
@@ -191,7 +198,7 @@ class Statements:
         raise LineError(self.line(), f"{written} {fault}")
 
     def name(self) -> str:
-        if self.kind == "word":
+        if self.kind in ("word", "keyword"):
             return self.take()
         if self.kind == "html":
             return html_text(self.take()[1:-1])
@@ -201,11 +208,6 @@ class Statements:
                 raise self.unexpected("a quoted string after +" if parts else "a name" if self.text else "}")
             parts.append(self.take()[1:-1])
         return self.dialect.unquote("".join(parts))
-
-    def keyword(self) -> str:
-        """The next token, if it is a keyword."""
-        word = self.text.lower() if self.dialect.is_dot else self.text
-        return word if word in self.dialect.keywords else ""
 
     def take(self) -> str:
         """Move on by one token, and return the one passed."""
