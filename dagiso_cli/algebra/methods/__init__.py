@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         groebner,
         low_degree,
         plan,
+        points,
         polytrees,
         rounds,
         saturation,

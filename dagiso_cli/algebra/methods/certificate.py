@@ -6,22 +6,39 @@ but a pass is a proof over QQ whatever was picked: see "The certificate" in docs
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import reduce
+from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-from flint import fmpz_mod_poly_ctx, nmod_poly
+from flint import nmod_poly
 
 from dagiso_cli.algebra import engine
 from dagiso_cli.algebra.budget import Budget
-from dagiso_cli.algebra.methods.section import PRIME, Echelon, Rows, Section, residues
-from dagiso_cli.algebra.problem import Problem
-from dagiso_cli.algebra.scripts import render
+from dagiso_cli.algebra.methods.points import Points, distinct_points
+from dagiso_cli.algebra.methods.section import PRIME, Section, integers
+from dagiso_cli.algebra.scripts import families, render
 from dagiso_cli.graphs.graph import Dag
-from dagiso_cli.rings.terms import Pair, Terms, degree, pair
+from dagiso_cli.rings.terms import Pair, Terms, degree, multidegree, pair
 
 _MOST_COLUMNS = 15_000  # The tables then take about 1 GB.
 _MOST_SECTIONS = 24
+
+
+class Variety(NamedTuple):
+    """A model, in the space of its nonzero covariances."""
+
+    variables: Sequence[Pair]
+    dimension: int
+    """A lower bound is enough: the certificate passes only if it is exact."""
+    dag: Dag | None
+
+
+class Proof(NamedTuple):
+    hilbert_numerator: tuple[int, ...]
+    """Of the ideal that was tested."""
+    doubtful: tuple[int, ...]
+    """Nodes of a DAG. If there are any, a generator may be missing, but only one that lacks one of them."""
 
 
 class Failure(Enum):
@@ -32,25 +49,15 @@ class Failure(Enum):
     TOO_LARGE = auto()
 
 
-class Points(NamedTuple):
-    """One for each root of the `eliminant`, at which the polynomials in `sigma` give its coordinates."""
-
-    eliminant: nmod_poly
-    sigma: dict[Pair, nmod_poly]
-
-
 def certify(
-    problem: Problem, generators: Sequence[Terms], k: int, most_points: int, rng: Random, budget: Budget
-) -> tuple[int, ...] | Failure:
-    """The Hilbert numerator, if a section of dimension `k` proves that the generators are all.
-
-    They must vanish on the model, which is connected, and have none of its zero covariances in them.
-    """
-    # The dimension of the model is never too high, and the section shows that it is not too low.
-    c = len(problem.variables) - problem.model.dimension
+    variety: Variety, generators: Sequence[Terms], k: int, most_points: int, rng: Random, budget: Budget
+) -> Proof | Failure:
+    """By a section of dimension `k`. The generators must vanish on the variety, and have degree 2 or more."""
+    variables, dimension, dag = variety
+    c = len(variables) - dimension
 
     def cut(k: int) -> Section | Failure:
-        forms = {p: [rng.randrange(PRIME) for _ in range(c + k)] for p in problem.variables}
+        forms = {p: [rng.randrange(PRIME) for _ in range(c + k)] for p in variables}
         return _finished(Section(generators, forms, c, budget), max(map(degree, generators)), most_points)
 
     budget.reach(f"proving that {len(generators)} generators are all")
@@ -59,15 +66,27 @@ def certify(
     # A section of dimension 0 proves nothing, but fails far sooner.
     if isinstance(section := cut(0), Failure) or isinstance(section := cut(k), Failure):
         return section
-    if not (points := _points(section, problem.variables, rng, budget)):
+    if not (points := distinct_points(section, variables, rng, budget)):
         return Failure.EXCESS
-    if dag := problem.model.dag:
-        on_model = _satisfy(dag, points)
+    doubtful = []
+    if dag:
+        rest = points.eliminant
+        for v in range(len(dag.nodes)):
+            zero_row = reduce(nmod_poly.gcd, [points.sigma[p] for p in variables if v in p], points.eliminant)
+            if zero_row.degree():
+                if _size_of_face(variety, dag, generators, v, budget) != (dimension, zero_row.degree()):
+                    return Failure.EXCESS
+                doubtful.append(v)
+                rest //= rest.gcd(zero_row)
+        on_model = _satisfy(dag, Points(rest, points.sigma))
     else:
         others = (cut(k) for _ in range(_MOST_SECTIONS))
-        samples = (_points(s, problem.variables, rng, budget) for s in others if isinstance(s, Section))
+        samples = (distinct_points(s, variables, rng, budget) for s in others if isinstance(s, Section))
         on_model = _cannot_split(points, filter(None, samples))
-    return _numerator(section, budget) if on_model else Failure.EXCESS
+    if not on_model:
+        return Failure.EXCESS
+    numerator = _numerator(section, budget)
+    return Proof(numerator, tuple(doubtful)) if numerator else Failure.TORSION
 
 
 def _finished(section: Section, top: int, most_points: int) -> Section | Failure:
@@ -85,43 +104,20 @@ def _finished(section: Section, top: int, most_points: int) -> Section | Failure
     return section
 
 
-def _points(section: Section, variables: Sequence[Pair], rng: Random, budget: Budget) -> Points | None:
-    """Those with z = (1, 0, ..., 0), if the last x tells them all apart. By Wiedemann's method."""
-    size = sum(section.sizes)
-    relations = Echelon(size)
-    for d, rows in enumerate(section.relations):
-        relations.add(_at_first_z(section, rows, d))
-    count = size - len(relations.pivots)
-    times = np.concatenate([_at_first_z(section, t[-1], d + 1) for d, t in enumerate(section.tables)])
-    # Most products are basis elements again.
-    source = times.argmax(axis=1)
-    dense = np.flatnonzero((np.count_nonzero(times, axis=1) != 1) | (times.max(axis=1) != 1))
-    times = times[dense]
-
-    functional = residues(np.array([float(rng.randrange(PRIME)) for _ in range(size)]))
-    functional[relations.pivots] = residues(functional[relations.pivots] - relations.rows @ functional)
-    values = np.zeros((2 * count, section.c + 1))  # On the powers of the last x, times 1 and times each x.
-    for row in values:
-        budget.check()
-        row[:] = functional[: section.c + 1]
-        products = residues(times @ functional)
-        functional = functional[source]
-        functional[dense] = products
-
-    minimal = fmpz_mod_poly_ctx(PRIME).minpoly(_integers(values[:, 0]))
-    eliminant = nmod_poly(list(map(int, minimal.coeffs())), PRIME)
-    if eliminant.degree() != count or not eliminant.gcd(eliminant.derivative()).is_one():
-        return None
-    series = residues(section.forms[:, : section.c + 1] @ np.roll(values[count - 1 :: -1], -1, axis=1).T)
-    numerators = [(eliminant * nmod_poly(_integers(row), PRIME)).right_shift(count) for row in series]
-    return Points(eliminant, dict(zip(variables, numerators)))
-
-
-def _at_first_z(section: Section, rows: Rows, d: int) -> Rows:
-    """Rows of degree d at z = (1, 0, ..., 0), on the whole basis in rising degree."""
-    starts = section.starts(d)
-    blocks = [rows[:, starts[d - e] :][:, :size] for e, size in enumerate(section.sizes[: d + 1])]
-    return np.concatenate([*blocks, np.zeros((len(rows), sum(section.sizes[d + 1 :])))], axis=1)
+def _size_of_face(
+    variety: Variety, dag: Dag, generators: Sequence[Terms], v: int, budget: Budget
+) -> tuple[int, int]:
+    """The dimension and degree of the generators' zeros among the matrices whose row v is zero."""
+    pairs, numerator = [p for p in variety.variables if v not in p], [1]
+    if kept := [f for f in generators if v not in multidegree(f)]:
+        ((_, text),) = engine.run(
+            render("hilbert", generators=kept, pairs=pairs, families=families(dag)), budget
+        )
+        numerator = list(map(int, text.split()))
+    dimension = len(pairs)
+    while not sum(numerator):
+        dimension, numerator = dimension - 1, list(accumulate(numerator))[:-1]  # Division by 1 − t.
+    return dimension, sum(numerator)
 
 
 def _satisfy(dag: Dag, points: Points) -> bool:
@@ -165,16 +161,12 @@ def _degrees_of_factors(polynomial: nmod_poly) -> set[int]:
     return degrees - {0}
 
 
-def _numerator(section: Section, budget: Budget) -> tuple[int, ...] | Failure:
-    """That of the section's Hilbert series, unless it has torsion."""
+def _numerator(section: Section, budget: Budget) -> tuple[int, ...]:
+    """That of the section's Hilbert series. Empty if the section has torsion."""
     sizes = list(filter(None, section.sizes))
-    relations = [(d, _integers(row)) for d, rows in enumerate(section.relations) for row in rows]
+    relations = [(d, integers(row)) for d, rows in enumerate(section.relations) for row in rows]
     if not relations:
         return tuple(sizes)
     program = render("torsion", prime=PRIME, k=section.k, sizes=sizes, relations=relations)
     terms = {int(d): int(number) for d, number in (text.split() for _, text in engine.run(program, budget))}
-    return tuple(terms.get(d, 0) for d in range(max(terms) + 1)) if terms else Failure.TORSION
-
-
-def _integers(numbers: Rows) -> list[int]:
-    return [int(number) % PRIME for number in numbers.tolist()]
+    return tuple(terms.get(d, 0) for d in range(max(terms, default=-1) + 1))

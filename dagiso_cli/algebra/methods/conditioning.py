@@ -16,10 +16,11 @@ def sources(problem: Problem) -> list[int]:
     return [s.node for s in plan(graph, range(len(graph.nodes)), len(graph.nodes)) if s.node not in heads]
 
 
-def truncated(problem: Problem, allowance: int, source: int) -> str:
-    """A program that stops each basis when it passes so many terms."""
+def truncated(problem: Problem, allowance: int, source: int | None = None, absent: int | None = None) -> str:
+    """A program that stops each basis at so many terms. It may keep to the generators that lack a node."""
     n = len(problem.model.nodes)
     steps = plan(problem.model.graph, range(n), n, source)
     order = [step.node for step in steps]
     parents = [[order.index(k) for k in step.parents] for step in steps]
-    return render("conditioning", order=order, parents=parents, allowance=allowance)
+    number = 0 if absent is None else order.index(absent) + 1
+    return render("conditioning", order=order, parents=parents, absent=number, allowance=allowance)

@@ -3,6 +3,7 @@
 The choice is made on the canonical form, so the running time does not depend on how the model was written.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,8 +22,22 @@ class Step(NamedTuple):
 
 def plans(problem: Problem) -> list[list[Step]]:
     """The steps for each connected component that has more than one node."""
-    dag, observed = problem.model.graph.subdivision, len(problem.model.nodes)
+    observed = len(problem.model.nodes)
+    dag = _rotated(problem.model.graph.subdivision, observed)
     return [plan(dag, members, observed) for members in problem.members() if len(members) > 1]
+
+
+def _rotated(dag: Graph, observed: int) -> Graph:
+    """Hidden sources with the same children can be rotated until their loadings are triangular."""
+    earlier, needless = Counter[frozenset[int]](), set[tuple[int, int]]()
+    for h in range(observed, len(dag.nodes)):
+        if not dag.parents[h]:
+            children = frozenset(dag.children[h])
+            needless.update((h, v) for v in sorted(children)[: earlier[children]])
+            earlier[children] += 1
+    return (
+        Dag.from_arcs(len(dag.nodes), [arc for arc in dag.arcs if arc not in needless]) if needless else dag
+    )
 
 
 def plan(dag: Graph, members: Sequence[int], observed: int, first: int | None = None) -> list[Step]:

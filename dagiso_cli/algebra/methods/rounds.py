@@ -3,102 +3,127 @@
 Effort is counted in terms and points, never in seconds, so the generators do not depend on the machine.
 """
 
-from collections.abc import Iterator
-from itertools import count
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
 from math import isqrt
 from random import Random
-from typing import NamedTuple
 
 from dagiso_cli.algebra import engine, methods
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.problem import Generators, Problem
-from dagiso_cli.rings.terms import degree, parse
+from dagiso_cli.models.model import Model
+from dagiso_cli.rings.terms import Terms, degree, multidegree, parse
 
 _FIRST_ALLOWANCE = 5000
 _GROWTH = 3
 _FEW_POINTS = 2500  # A section with so many takes a few seconds.
 
 
-class _Attempt(NamedTuple):
-    found: Generators
-    allowance: int | None
-    """None if a better attempt is soon to follow, so that a certificate is not worth trying."""
-
-
 def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
     """For a model of small codimension."""
-    model, rng = problem.model, Random(0)
-    too_large: list[int] = []
-    if model.dag:
-        attempts = _of_dag(problem, too_large, budget)
-    else:
-        attempts = (_of_mixed_graph if model.graph.is_acyclic else _of_loops)(problem, budget)
-    reached, most, tried, k, has_torsion = 1, 0, 0, 1, False
-    for found, allowance in attempts:
-        if found.degree in (None, problem.max_degree):
-            break
-        if found.degree and found.degree > reached:
-            reached = found.degree
-            yield found
-        if not allowance or (len(found.terms) <= most and allowance == tried):
-            continue
-        # If more effort has found nothing new, the section may have had too few dimensions.
-        k += has_torsion and len(found.terms) == most
-        most, tried = len(found.terms), allowance
-        most_points = max(_FEW_POINTS, 15 * isqrt(allowance))
-        result = methods.certificate.certify(problem, found.terms, k, most_points, rng, budget)
-        if isinstance(result, tuple):
-            found = Generators(found.terms, None, result)
-            break
-        has_torsion = result is methods.certificate.Failure.TORSION
-        if result is methods.certificate.Failure.TOO_LARGE:
-            too_large.append(allowance)
-    else:
-        raise AssertionError("the attempts have no end")
-    if problem.max_degree:
-        found = Generators([f for f in found.terms if degree(f) <= problem.max_degree], problem.max_degree)
-    yield found
+    model, reached = problem.model, 1
+    judge = _Judge(problem, None, budget)
+    attempts = _of_dag if model.dag else _of_mixed_graph if model.graph.is_acyclic else _of_loops
+    for found, allowance in attempts(problem, judge, budget):
+        if found.degree not in (None, problem.max_degree):
+            if found.degree and found.degree > reached:
+                reached = found.degree
+                yield found
+            if not (whole := allowance and judge.completed(found.terms, allowance)):
+                continue
+            found = whole
+        if problem.max_degree:
+            found = Generators(
+                [f for f in found.terms if degree(f) <= problem.max_degree], problem.max_degree
+            )
+        yield found
+        return
 
 
-def _of_dag(problem: Problem, too_large: list[int], budget: Budget) -> Iterator[_Attempt]:
-    """Elimination goes on only after the allowances at which the section was `too_large`."""
-    allowances = _allowances(problem)
-    allowance = next(allowances)
-    yield _Attempt(_run(methods.elimination.truncated(problem, allowance), budget), None)
-    counts = dict.fromkeys(methods.conditioning.sources(problem), 0)
-    sources = list(counts)[:1]
-    while True:
-        for source in sources:
-            found = _run(methods.conditioning.truncated(problem, allowance, source), budget)
-            counts[source] = len(found.terms)
-            yield _Attempt(found, allowance)
-            if allowance in too_large:
-                break
-        must_eliminate, allowance = allowance in too_large, next(allowances)
-        if must_eliminate:
-            yield _Attempt(_run(methods.elimination.truncated(problem, allowance), budget), None)
-        sources = sorted(counts, key=counts.__getitem__, reverse=True)
+def _of_dag(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
+    """What each search finds, with its allowance, or with 0 if the next search is sure to find more."""
+    for allowance in _allowances(judge.codimension):
+        if judge.is_out_of_reach:
+            yield _run(methods.elimination.truncated(problem, allowance), budget), 0
+        yield _run(methods.conditioning.truncated(problem, allowance), budget), allowance
 
 
-def _of_mixed_graph(problem: Problem, budget: Budget) -> Iterator[_Attempt]:
+def _of_mixed_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
     """Each of the two formulations stalls on graphs that the other settles."""
-    for allowance in _allowances(problem):
+    for allowance in _allowances(judge.codimension):
         if not problem.model.simplified.graph.hidden:
-            yield _Attempt(_run(methods.errors.truncated(problem, allowance), budget), allowance)
-        yield _Attempt(_run(methods.elimination.truncated(problem, allowance), budget), allowance)
+            yield _run(methods.errors.truncated(problem, allowance), budget), allowance
+        yield _run(methods.elimination.truncated(problem, allowance), budget), allowance
 
 
-def _of_loops(problem: Problem, budget: Budget) -> Iterator[_Attempt]:
-    reached, allowances = 1, _allowances(problem)
+def _of_loops(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
+    reached, allowances = 1, _allowances(judge.codimension)
     for found in methods.low_degree.generators(problem, budget):
         if found.degree != reached:
             reached += 1
-            yield _Attempt(found, next(allowances))
+            yield found, next(allowances)
 
 
-def _allowances(problem: Problem) -> Iterator[int]:
+class _Judge:
+    """Tries certificates on what the searches find, for the model or its marginal without one node."""
+
+    def __init__(self, problem: Problem, absent: int | None, budget: Budget) -> None:
+        self._problem, self._budget, self._rng = problem, budget, Random(0)
+        model = problem.model
+        if absent is not None:
+            model = Model(model.graph.replace(hidden=[model.nodes[absent]]))
+        variables = [p for p in problem.variables if absent not in p]
+        self._variety = variables, model.dimension, model.dag
+        self.codimension = len(variables) - model.dimension
+        self.is_out_of_reach = True
+        """Whether no certificate has come to a verdict, so that only a search that ends is known to help."""
+        self._k, self._count, self._allowance, self._has_torsion = 1, 0, 0, False
+
+    def completed(self, found: list[Terms], allowance: int) -> Generators | None:
+        """All the minimal generators, if they can be proved from those that a search has found."""
+        if len(found) < self.codimension or (len(found) <= self._count and allowance == self._allowance):
+            return None
+        # If more effort has found nothing new, the section may have had too few dimensions.
+        self._k += self._has_torsion and len(found) == self._count
+        self._count, self._allowance = len(found), allowance
+        certificate = methods.certificate
+        variety, most_points = certificate.Variety(*self._variety), max(_FEW_POINTS, 15 * isqrt(allowance))
+        result = certificate.certify(variety, found, self._k, most_points, self._rng, self._budget)
+        self._has_torsion = result is certificate.Failure.TORSION
+        self.is_out_of_reach = result is certificate.Failure.TOO_LARGE
+        if isinstance(result, certificate.Failure):
+            return None
+        if not result.doubtful:
+            return Generators(found, None, result.hilbert_numerator)
+        whole, top = found, max(map(degree, found))
+        for v in result.doubtful:
+            if (marginal := self._marginal(v, _GROWTH * allowance)) is None:
+                return None
+            whole = [f for f in whole if v in multidegree(f)] + marginal
+        # A new generator of lower degree might make an old one needless.
+        return Generators(whole, None) if _degrees(whole, top) == _degrees(found, top) else None
+
+    def _marginal(self, absent: int, most: int) -> list[Terms] | None:
+        """The minimal generators that lack a node. They are few, but may have a very high degree."""
+        problem, judge = self._problem, _Judge(self._problem, absent, self._budget)
+        sources = [source for source in methods.conditioning.sources(problem) if source != absent]
+        for allowance in takewhile(lambda allowance: allowance <= most, _allowances(judge.codimension)):
+            for source in sources:
+                found = _run(methods.conditioning.truncated(problem, allowance, source, absent), self._budget)
+                if found.degree is None or judge.completed(found.terms, allowance):
+                    return found.terms
+        return None
+
+
+def _degrees(terms: Iterable[Terms], below: int) -> Counter[int]:
+    return Counter(d for d in map(degree, terms) if d < below)
+
+
+def _allowances(codimension: int) -> Iterator[int]:
     """A certificate costs more with each codimension, so a search gets longer to end by itself."""
-    codimension = len(problem.variables) - problem.model.dimension
     return ((_FIRST_ALLOWANCE << max(codimension - 8, 0)) * _GROWTH**r for r in count())
 
 

@@ -200,6 +200,10 @@ def residues(numbers: Rows) -> Rows:
     return numbers
 
 
+def integers(numbers: Rows) -> list[int]:
+    return [int(number) % PRIME for number in numbers.tolist()]
+
+
 @cache
 def monomials(k: int, d: int) -> dict[tuple[int, ...], int]:
     """Those of degree d in k variables, numbered from the power of the first."""
