@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from dagiso_cli.api.classes import count_dag_classes as count_dag_classes
     from dagiso_cli.api.classes import count_tree_classes as count_tree_classes
     from dagiso_cli.api.classes import dag_classes as dag_classes
+    from dagiso_cli.api.classes import graph_from_id as graph_from_id
     from dagiso_cli.api.classes import mixed_classes as mixed_classes
     from dagiso_cli.api.classes import tree_classes as tree_classes
     from dagiso_cli.api.fitting import fit as fit
@@ -66,6 +67,7 @@ else:
             "count_dag_classes",
             "count_tree_classes",
             "dag_classes",
+            "graph_from_id",
             "mixed_classes",
             "tree_classes",
         ],

@@ -8,9 +8,7 @@ from typing import cast
 
 from dagiso_cli import census, graphs, readers
 from dagiso_cli.census.family import Family, Kind, Method
-from dagiso_cli.census.mixed_class import AnyClass
-from dagiso_cli.census.mixed_class import MixedClass as MixedClass
-from dagiso_cli.census.mixed_class import graph_from_id as graph_from_id
+from dagiso_cli.census.mixed_class import AnyClass, MixedClass
 from dagiso_cli.errors import InputError
 
 
@@ -109,6 +107,32 @@ def mixed_classes(
     """
     family = _family("bow-free" if bow_free else "mixed", n, connected, edges)
     return cast(Iterator[MixedClass], _classes(family, "exact"))
+
+
+def graph_from_id(identifier: str) -> graphs.graph.Graph:
+    """A graph on the nodes 1 to n in the class that an id names.
+
+    Parameters
+    ----------
+    identifier
+        An `a1` id, or the `m1` id of a model on up to 16 nodes.
+
+    Returns
+    -------
+    Graph
+        A `Dag` for an `m1` id.
+
+    Raises
+    ------
+    InputError
+        If it is malformed, or is a digest.
+
+    Examples
+    --------
+    >>> graph_from_id("a1-4-42b").bidirected
+    (('2', '4'),)
+    """
+    return census.mixed_class.graph_from_id(identifier)
 
 
 def count_tree_classes(n: int) -> int:

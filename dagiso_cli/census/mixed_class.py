@@ -71,11 +71,7 @@ def class_id(n: int, least_code: int) -> str:
 
 
 def graph_from_id(identifier: str) -> Graph:
-    """A graph on the nodes 1 to n in the class that an `m1` or `a1` id names.
-
-    >>> graph_from_id("a1-4-42b").bidirected
-    (('2', '4'),)
-    """
+    """A graph on the nodes 1 to n in the class that an `m1` or `a1` id names."""
     identifier = identifier.strip()
     if identifier.startswith("g-"):
         raise InputError(f"{identifier[:100]}: this id is a digest; give the graph itself")
