@@ -55,7 +55,7 @@ def graph_rows(graphs: dict[str, Dag], dot: str, folder: Path) -> Iterator[list[
 
 
 def sheet_rows() -> Iterator[list[object]]:
-    for family in "--trees 5", "--dags 5", "--dags 6", "--trees 10":
+    for family in "--trees 5", "--dags 5", "--dags 6", "--trees 10", "--mixed 4", "--mixed 5 --bow-free":
         for file_format in "svg", "html":
             run = timed([DAGISO, "classify", *family.split(), "--format", file_format])
             yield [family, file_format, run.seconds if run.status == 0 else "failed", len(run.output) / 1e6]

@@ -227,7 +227,7 @@ class _Search:
     def _holds(self, image: Sequence[int]) -> bool | None:
         inner, outer = self._inner.graph, self._outer.graph
         if not isinstance(outer, Dag):
-            self.steps += 20 * len(image) ** 2
+            self.steps += (20 if outer.hidden else 3) * len(image) ** 2
             try:
                 return isomorphism.inclusion.included(
                     self._inner.variety, self._outer.variety, Budget(5), image

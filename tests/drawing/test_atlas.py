@@ -3,6 +3,7 @@
 import math
 import re
 from base64 import b64decode
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,8 +18,8 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Dag
 from dagiso_cli.graphs.model_class import ModelClass
 from dagiso_cli.reports.drawing.atlas import atlas_html
-from dagiso_cli.reports.drawing.svg import svg_order
-from dagiso_cli.reports.drawing.tikz import tikz_order
+from dagiso_cli.reports.drawing.svg import svg_order, svg_sheet
+from dagiso_cli.reports.drawing.tikz import tikz_order, tikz_sheet
 
 
 def cards(page):
@@ -56,9 +57,7 @@ def test_generators_are_typeset_and_a_partial_set_says_so():
     terms = {((0, 0), (1, 1)): -1, ((0, 1),) * 3: 2, (): -1}
     page = atlas_html("pair", [ModelClass(dag)], [ideal_of(dag, terms, complete=False, max_degree=3)])
     y = "<bdi>&quot;y&lt;&quot;</bdi>"
-    assert (
-        f"−σ<sub>x,x</sub><wbr>σ<sub>{y},{y}</sub> + 2σ<span><sup>3</sup><sub>x,{y}</sub></span> − 1<" in page
-    )
+    assert f"−σ<sub>x,x</sub><wbr>σ<sub>{y},{y}</sub> + 2σ<sup>3</sup><sub>x,{y}</sub> − 1<" in page
     assert "not proved to give the whole ideal. All up to degree 3 are here" in page
 
 
@@ -142,6 +141,11 @@ def test_the_lines_of_the_diagram_rise_to_the_classes_just_above(classes):
     assert below == inclusion.inclusion_order(classes).below
     heights = sorted({(found.dimension, -round(centre.imag)) for found, centre in zip(classes, centres)})
     assert np.all(np.diff(heights, axis=0) > 0)
+
+
+@pytest.mark.parametrize("draw", [svg_sheet, svg_order, tikz_sheet, tikz_order, partial(atlas_html, "three")])
+def test_classes_may_come_straight_from_the_census_or_be_none(draw):
+    assert draw(dag_classes(3)) == draw(list(dag_classes(3))) != draw([])
 
 
 def test_a_diagram_of_too_many_classes_is_refused():

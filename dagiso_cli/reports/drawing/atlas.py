@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, count, repeat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,10 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dagiso_cli import algebra
 from dagiso_cli.census.inclusion import Order, inclusion_order
 from dagiso_cli.census.mixed_class import AnyClass
+from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.reports import drawing
 from dagiso_cli.reports.drawing.cards import Card, card
-from dagiso_cli.reports.drawing.layout import Picture, class_pictures
+from dagiso_cli.reports.drawing.layout import class_pictures
 from dagiso_cli.reports.drawing.limits import MAX_ORDERED_CLASSES
 from dagiso_cli.reports.text import printable
 
@@ -23,7 +25,7 @@ _MAX_DIAGRAM_NODES = 4
 
 def atlas_html(
     title: str,
-    classes: Sequence[AnyClass],
+    classes: Iterable[AnyClass],
     ideals: Sequence[algebra.ideal.Ideal] | None = None,
     members: Sequence[Sequence[tuple[str, Graph]]] | None = None,
 ) -> str:
@@ -31,7 +33,7 @@ def atlas_html(
 
     `ideals` and `members`, if given, have an entry for each class. A member is a name and a graph.
     """
-    pictures = class_pictures(classes)
+    pictures = class_pictures(classes := list(classes))
     cards = list(map(card, classes, pictures, ideals or repeat(None), members or repeat(())))
     order = inclusion_order(classes)
     graphs = [
@@ -58,7 +60,7 @@ def atlas_html(
         has_members=bool(members),
         is_ordered=any(order.below) or any(order.undecided),
         undecided=sum(order.undecided) // 2,
-        diagram=_diagram(classes, pictures, order),
+        diagram=_diagram(classes, order),
         data=_data(cards, graphs),
     )
 
@@ -74,17 +76,16 @@ def _choices(cards: Sequence[Card]) -> dict[str, list[str]]:
     }
 
 
-def _diagram(classes: Sequence[AnyClass], pictures: Sequence[Picture], order: Order) -> dict[str, str] | None:
+def _diagram(classes: Sequence[AnyClass], order: Order) -> dict[str, str] | None:
     is_small = all(len(found.graph.observed) <= _MAX_DIAGRAM_NODES for found in classes)
     if not (is_small and any(order.below) and len(classes) <= MAX_ORDERED_CLASSES):
         return None
-    ids, diagram = [found.id for found in classes], drawing.hasse.hasse(classes, pictures, order)
-    files = {
-        "svg": drawing.svg.svg_hasse(diagram, ids, pictures),
-        "tikz": drawing.tikz.tikz_order(classes, order),
-    }
+    diagram = drawing.hasse.hasse(classes, order=order)
+    files = {"svg": drawing.svg.svg_hasse(diagram)}
+    with suppress(InputError):  # Too large for TeX.
+        files["tikz"] = drawing.tikz.tikz_order(classes, order)
     encoded = {key: b64encode(f"{text}\n".encode()).decode() for key, text in files.items()}
-    return {"element": drawing.svg.svg_hasse(diagram, ids, pictures, linked=True), **encoded}
+    return {"element": drawing.svg.svg_hasse(diagram, linked=True), **encoded}
 
 
 def _data(cards: Sequence[Card], graphs: Iterable[Sequence[Graph]]) -> dict[str, object]:

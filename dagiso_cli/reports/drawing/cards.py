@@ -115,11 +115,11 @@ def _statement(nodes: Sequence[str], statement: Independence[int]) -> str:
 def _typeset(ideal: algebra.ideal.Ideal) -> list[str]:
     is_short = all(len(node_text(name)) == 1 for name in ideal.nodes)
     comma, times = ("", "") if is_short else (",", "<wbr>")
-    index = cache(lambda i, j: f"<sub>{_name(ideal.nodes[i])}{comma}{_name(ideal.nodes[j])}</sub>")
 
     @cache
     def factor(pair: tuple[int, int], power: int) -> str:
-        return f"σ{index(*pair)}" if power == 1 else f"σ<span><sup>{power}</sup>{index(*pair)}</span>"
+        index = comma.join(_name(ideal.nodes[v]) for v in pair)
+        return f"σ{f'<sup>{power}</sup>' * (power > 1)}<sub>{index}</sub>"
 
     def product(monomial: Monomial) -> str:
         return times.join([factor(pair, monomial.count(pair)) for pair in dict.fromkeys(monomial)])

@@ -1,6 +1,6 @@
 """The diagram of inclusion: a row of classes for each dimension, and a line up to each class just above."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from dagiso_cli.census.inclusion import Order, inclusion_order
 from dagiso_cli.census.mixed_class import AnyClass
 from dagiso_cli.reports.drawing.geometry import Box
 from dagiso_cli.reports.drawing.layered import untangled
-from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke
+from dagiso_cli.reports.drawing.layout import Node, Picture, Stroke, class_pictures
 from dagiso_cli.reports.drawing.limits import MAX_ORDERED_CLASSES, check_size
 from dagiso_cli.reports.drawing.links import Link
 from dagiso_cli.reports.drawing.packing import Cell, cells
@@ -19,17 +19,20 @@ _LABEL = Box(24, 8, 0)
 class Hasse(NamedTuple):
     frames: Picture
     """An empty node for each class, and the lines."""
-    cells: list[tuple[complex, Cell]]
-    """What goes in each of those nodes, from its top left corner."""
+    tiles: list[tuple[str, Picture, complex, Cell]]
+    """What goes in each of those nodes: the id, the picture, the top left corner and the cell."""
     labels: list[tuple[complex, str]]
 
 
-def hasse(classes: Sequence[AnyClass], pictures: Sequence[Picture], order: Order | None = None) -> Hasse:
+def hasse(
+    classes: Sequence[AnyClass], shown: Callable[[str], str] = str, order: Order | None = None
+) -> Hasse:
     check_size(len(classes), MAX_ORDERED_CLASSES, "classes in a diagram of inclusion")
     if not classes:
         return Hasse(Picture([], [], 0j), [], [])
     order = order or inclusion_order(classes)
     dimensions = sorted({found.dimension for found in classes}, reverse=True)
+    pictures = class_pictures(classes, shown)
     inner = [cells([picture.size])[0] for picture in pictures]
     # The labels of the rows are a path of their own, which also keeps the rows apart.
     first = len(dimensions)
@@ -41,13 +44,17 @@ def hasse(classes: Sequence[AnyClass], pictures: Sequence[Picture], order: Order
     origin, size = shape.frame(boxes)
     points = [point - origin for point in shape.points]
     nodes = [Node([], point, box, False, False) for point, box in zip(points[first:], boxes[first:])]
-    strokes = [
-        Stroke(u - first, v - first, mark, tuple(point - origin for point in curve))
-        for (u, v, mark), curve in zip(links, shape.curves)
-    ]
+    reach = [1j * max(box.half_height + 1 for box, r in zip(boxes, rank) if r == row) for row in range(first)]
+    strokes = []
+    for (u, v, mark), curve in zip(links, shape.curves):
+        # Between successive rows, straight lines are easier to follow than dot's bundles of curves.
+        a, b = points[u] + reach[rank[u]], points[v] - reach[rank[v]]
+        line = (a, a, b, b) if rank[v] == rank[u] + 1 else tuple(point - origin for point in curve)
+        strokes.append(Stroke(u - first, v - first, mark, line))
     labels = [(point + 4j, f"dim {dimension}") for point, dimension in zip(points, dimensions)]
     if missing := sum(order.undecided) // 2:
         size = complex(max(size.real, 260), size.imag + 24)
         labels.append((size - size.real / 2 - 4j, f"partial: {missing} of the pairs are not decided"))
     corners = [node.centre - cell.size / 2 for node, cell in zip(nodes, inner)]
-    return Hasse(Picture(nodes, strokes, size), list(zip(corners, inner)), labels)
+    tiles = list(zip([found.id for found in classes], pictures, corners, inner))
+    return Hasse(Picture(nodes, strokes, size), tiles, labels)

@@ -28,10 +28,12 @@ def layered(boxes: Sequence[Box], links: Sequence[Link]) -> Shape:
     check_size(span, MAX_EDGE_SPAN, "layers descended by edges")
     if span > _MOST_ROUTED:
         return _polygonal(boxes, links, rank)
-    shape, is_plane = untangled(boxes, links, rank)
     if len(arcs) >= n:
-        return shape
-    points = (shape if is_plane else routed(boxes, links, hanging_depths(n, links))).points
+        return untangled(boxes, links, rank)[0]
+    # No edge of a tree passes between two nodes, so they can stand closer.
+    narrow = [box._replace(half_width=box.half_width - STUB + GAP / 2) for box in boxes]
+    shape, is_plane = untangled(narrow, links, rank)
+    points = (shape if is_plane else routed(narrow, links, hanging_depths(n, links))).points
     return Shape(_stretched(points, boxes, arcs), [()] * len(arcs))
 
 
@@ -40,7 +42,7 @@ def untangled(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int]) 
     best = routed(boxes, links, rank)
     fewest, detours = _faults(best, links)
     # Work is counted, not timed, so that the result is repeatable.
-    for seed in range(1, min(len(links) // 4, 800 // (1 + len(links) + detours))):
+    for seed in range(1, min(len(links) // 4, 600 // (1 + len(links) + 6 * detours))):
         if fewest and (faults := _faults(other := routed(boxes, links, rank, seed), links))[0] < fewest:
             best, (fewest, detours) = other, faults
     return best, not (fewest or detours)
@@ -112,7 +114,7 @@ def _stretched(points: Sequence[complex], boxes: Sequence[Box], arcs: Sequence[A
     height = max(box.half_height for box in boxes) + 4
     for u, v in arcs:
         if (run := points[u] - points[v]).imag:
-            room = min(boxes[u].half_width, boxes[v].half_width) + 2 * STUB + GAP - 4
+            room = min(boxes[u].half_width, boxes[v].half_width) + 2 * GAP - 4
             upper = min(points[u].imag, points[v].imag)
             drops[upper] = max(drops[upper], height * abs(run.real) / room)
     lowered = dict(zip(levels, accumulate(drops.values(), initial=0.0)))

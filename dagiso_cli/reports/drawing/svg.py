@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
 from itertools import chain, count, repeat
@@ -32,9 +32,9 @@ def svg_graph(graph: GraphLike) -> str:
     return _document(picture.size, [_placed(picture, 0j)])
 
 
-def svg_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+def svg_sheet(classes: Iterable[census.mixed_class.AnyClass]) -> str:
     """The CPDAGs or mixed graphs of `classes`, numbered from 1, as an SVG file. Ids are tooltips."""
-    pictures = class_pictures(classes)
+    pictures = class_pictures(classes := list(classes))
     frames = cells([picture.size for picture in pictures])
     spaced = [cell.size + complex(_CELL_GAP, _CELL_GAP) for cell in frames]
     # A short sheet is a landscape figure, and a long one is as wide as a screen.
@@ -44,21 +44,18 @@ def svg_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
     return _document(size, list(map(_tile, count(1), ids, pictures, corners, frames)))
 
 
-def svg_order(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+def svg_order(classes: Iterable[census.mixed_class.AnyClass]) -> str:
     """The cells of `svg_sheet` by dimension, with a line up from each class to those just above it."""
-    pictures = class_pictures(classes)
-    return svg_hasse(drawing.hasse.hasse(classes, pictures), [found.id for found in classes], pictures)
+    return svg_hasse(drawing.hasse.hasse(list(classes)))
 
 
-def svg_hasse(
-    diagram: drawing.hasse.Hasse, ids: Sequence[str], pictures: Sequence[Picture], linked: bool = False
-) -> str:
+def svg_hasse(diagram: drawing.hasse.Hasse, linked: bool = False) -> str:
     """If `linked`, each cell leads to the element of the page that has its id."""
-    frames, places, labels = diagram
+    frames, tiles, labels = diagram
     body = ['<g fill="none" stroke="#7a8fa8">', *(_edge(frames, line)[0] for line in frames.strokes), "</g>"]
-    for number, (name, picture, place) in enumerate(zip(ids, pictures, places), 1):
-        tile = _tile(number, name, picture, *place)
-        body.append(f'<a href="#{escape(name)}">{tile}</a>' if linked else tile)
+    for number, tile in enumerate(tiles, 1):
+        group = _tile(number, *tile)
+        body.append(f'<a href="#{escape(tile[0])}">{group}</a>' if linked else group)
     return _document(frames.size, body + [_caption(*label) for label in labels])
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, cycle
 
 from dagiso_cli import census
@@ -40,9 +40,9 @@ def tikz_graph(graph: GraphLike) -> str:
     return "\n".join([_HEADER, _STYLES, _fitted(_commands(picture), picture.size, 1)])
 
 
-def tikz_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
+def tikz_sheet(classes: Iterable[census.mixed_class.AnyClass]) -> str:
     """The CPDAGs or mixed graphs of `classes`, numbered from 1, as a paragraph that breaks across pages."""
-    pictures = class_pictures(classes, latex_reading)
+    pictures = class_pictures(classes := list(classes), latex_reading)
     frames = cells([picture.size for picture in pictures])
     lines = [_HEADER, r"\begin{center}", _STYLES, r"\setlength{\lineskip}{3pt}%"]
     for number, (model, picture, cell) in enumerate(zip(classes, pictures, frames), 1):
@@ -55,15 +55,14 @@ def tikz_sheet(classes: Sequence[census.mixed_class.AnyClass]) -> str:
 
 
 def tikz_order(
-    classes: Sequence[census.mixed_class.AnyClass], order: census.inclusion.Order | None = None
+    classes: Iterable[census.mixed_class.AnyClass], order: census.inclusion.Order | None = None
 ) -> str:
     """The cells of `tikz_sheet` by dimension, with a line up from each class to those just above it."""
-    pictures = class_pictures(classes, latex_reading)
-    frames, places, labels = drawing.hasse.hasse(classes, pictures, order)
+    frames, tiles, labels = drawing.hasse.hasse(list(classes), latex_reading, order)
     lines = [r"\begin{scope}[draw=black!40]", *_commands(frames), r"\end{scope}"]
-    for number, (found, picture, (corner, cell)) in enumerate(zip(classes, pictures, places), 1):
+    for number, (name, picture, corner, cell) in enumerate(tiles, 1):
         shift = _point(corner + cell.picture)
-        lines += [rf"\begin{{scope}}[shift={{{shift}}}] % {found.id}", *_commands(picture), r"\end{scope}"]
+        lines += [rf"\begin{{scope}}[shift={{{shift}}}] % {name}", *_commands(picture), r"\end{scope}"]
         labels.append((corner + cell.caption, f"({number})"))
     lines += [rf"  \node[anchor=base] at {_point(foot)} {{{text}}};" for foot, text in labels]
     return "\n".join([_HEADER, _STYLES, _fitted(lines, frames.size, _SHEET_SCALE)])

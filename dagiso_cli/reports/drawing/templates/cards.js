@@ -10,14 +10,12 @@ function typeset(list) {
 
 // As the commands write it and read it: σ[a,c]*σ[b,b] - σ[a,b]^2.
 function plain(equation) {
-  let text = "";
-  for (const part of equation.childNodes) {
-    const index = part.matches?.("sub") ? part : part.querySelector?.("sub");
-    if (index) {
-      const letters = [...index.textContent];
-      text += `[${letters.join(letters.length === 2 ? "," : "")}]${part === index ? "" : `^${part.firstChild.textContent}`}`;
-    } else text += part.textContent.replace("−", "-");
-    if (part.textContent.endsWith("σ") && !index) text = text.replace(/([\d\]])σ$/, "$1*σ");
+  let [text, power] = ["", ""];
+  for (const { nodeName, textContent } of equation.childNodes) {
+    const letters = [...textContent];
+    if (nodeName === "SUP") power = `^${textContent}`;
+    else if (nodeName === "SUB") [text, power] = [`${text}[${letters.join(letters.length === 2 ? "," : "")}]${power}`, ""];
+    else if (nodeName === "#text") text = (text + textContent.replace("−", "-")).replace(/([\d\]])σ$/, "$1*σ");
   }
   return text;
 }
