@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
-from math import isqrt
+from math import comb, isqrt
 from random import Random
 
 from dagiso_cli.algebra import engine, methods
@@ -19,6 +19,7 @@ from dagiso_cli.rings.terms import Terms, degree, multidegree, parse
 
 _FIRST_ALLOWANCE = 5000
 _GROWTH = 3
+_MONOMIALS_A_TERM = 50  # Linear algebra on so many takes as long as a Gröbner basis does for each term.
 _FEW_POINTS = 2500  # A section with so many takes a few seconds.
 
 
@@ -26,8 +27,7 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
     """For a model of small codimension."""
     model, reached = problem.model, 1
     judge = _Judge(problem, None, budget)
-    attempts = _of_dag if model.dag else _of_mixed_graph if model.graph.is_acyclic else _of_loops
-    for found, allowance in attempts(problem, judge, budget):
+    for found, allowance in (_of_dag if model.dag else _of_other_graph)(problem, judge, budget):
         if found.degree not in (None, problem.max_degree):
             if found.degree and found.degree > reached:
                 reached = found.degree
@@ -51,20 +51,19 @@ def _of_dag(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[G
         yield _run(methods.conditioning.truncated(problem, allowance), budget), allowance
 
 
-def _of_mixed_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
-    """Each of the two formulations stalls on graphs that the other settles."""
+def _of_other_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
+    """Each way stalls on graphs that another settles."""
+    graph, variables = problem.model.simplified.graph, len(problem.variables)
+    is_mixed = problem.model.graph.is_acyclic and not graph.hidden
+    steps, reached = None, 1
     for allowance in _allowances(judge.codimension):
-        if not problem.model.simplified.graph.hidden:
+        if is_mixed:
             yield _run(methods.errors.truncated(problem, allowance), budget), allowance
-        yield _run(methods.elimination.truncated(problem, allowance), budget), allowance
-
-
-def _of_loops(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
-    reached, allowances = 1, _allowances(judge.codimension)
-    for found in methods.low_degree.generators(problem, budget):
-        if found.degree != reached:
-            reached += 1
-            yield found, next(allowances)
+        if problem.model.graph.is_acyclic:
+            yield _run(methods.elimination.truncated(problem, allowance), budget), allowance
+        while not is_mixed and comb(variables + reached, reached + 1) <= _MONOMIALS_A_TERM * allowance:
+            steps, reached = steps or methods.low_degree.generators(problem, budget), reached + 1
+            yield next(found for found in steps if found.degree == reached), allowance
 
 
 class _Judge:
