@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,10 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.estimation import Estimate
 from dagiso_cli.fitting.results import Coefficient
 from dagiso_cli.fitting.sample import Sample
-from dagiso_cli.fitting.system import Indices, Moments
+from dagiso_cli.fitting.system import Indices, Moments, typical_values
 from dagiso_cli.fitting.uniqueness import Uniqueness
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 _FLAT = 1e-11  # An eigenvalue of the scaled information that rounding cannot tell from 0.
 
@@ -55,7 +57,7 @@ class _Scale:
     """
 
     def __init__(
-        self, estimate: Estimate, markers: dict[int, int], standard: NDArray[np.bool_], correlations: bool
+        self, estimate: Estimate, markers: dict[int, int], standard: Mask, correlations: bool
     ) -> None:
         self.system, self.markers, self.standard = estimate.system, markers, standard
         u, v, signs = self.system.u, self.system.v, self.system.signs
@@ -116,6 +118,23 @@ class _Scale:
         units = gram[i, i] + gram[j, j] - 2 * signs * gram[i, j]
         return np.array([own, np.maximum(own + 2 * values * cross + values**2 * units, 0)])
 
+    def variances_of(
+        self, values: Floats, moments: Moments, blocks: list[Directions]
+    ) -> tuple[Floats, Floats, Mask]:
+        """The two rows of `squares` for the spread, and which coefficients move in a flat direction."""
+        own, variance = self.squares(values, moments, [(b.parameters, b.spread) for b in blocks])
+        own_flat, flat = self.squares(
+            values, moments, [(b.parameters, b.flat) for b in blocks if b.flat.size]
+        )
+        return own, variance, flat > 1e-10 * (variance + own + own_flat)
+
+
+def _elsewhere(estimate: Estimate) -> tuple[Floats, Moments, list[Directions]]:
+    values, p = typical_values(estimate.model), estimate.system.observed
+    moments = estimate.system.moments(values)
+    root = np.linalg.cholesky(moments.sigma[:p, :p]).T
+    return values, moments, list(directions(estimate._replace(values=values), moments, root))
+
 
 def coefficients(
     estimate: Estimate, moments: Moments, root: Floats, sample: Sample, unique: Uniqueness
@@ -128,14 +147,14 @@ def coefficients(
     known[list(unique.ambiguous)] = False
     rivals = [(values, system.moments(values)) for values in estimate.rivals]
 
-    def reported(scale: _Scale, scales: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    def reported(scale: _Scale, scales: Floats) -> tuple[Floats, Floats, Mask]:
         values = estimate.values
         factors = scale.factors(values, moments, scales)
-        own, variance = scale.squares(values, moments, [(b.parameters, b.spread) for b in blocks])
-        own_flat, flat = scale.squares(
-            values, moments, [(b.parameters, b.flat) for b in blocks if b.flat.size]
-        )
-        determined = known & ~(flat > 1e-10 * (variance + own + own_flat))
+        own, variance, moving = scale.variances_of(values, moments, blocks)
+        determined = known & ~moving
+        if any(block.flat.size for block in blocks):
+            # A coefficient that happens to be at its extreme stands still here, but not at a random point.
+            determined &= ~scale.variances_of(*_elsewhere(estimate))[2]
         for other, its in rivals:
             gap = other * scale.factors(other, its, scales) / factors - values
             determined &= ~(abs(gap) > 1e-4 * np.sqrt(variance + own) + 1e-7)

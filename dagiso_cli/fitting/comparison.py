@@ -1,14 +1,13 @@
 """Two fits of the same data, given how their models are related."""
 
 from dataclasses import replace
-from random import Random
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from dagiso_cli.fitting.coefficients import directions
-from dagiso_cli.fitting.distributions import chi_square_tail, deviance_tail, even_in_degrees
-from dagiso_cli.fitting.estimation import estimate
+from dagiso_cli.fitting.coefficients import Directions, directions
+from dagiso_cli.fitting.distributions import Floats, chi_square_tail, deviance_tail, even_in_degrees
+from dagiso_cli.fitting.estimation import Estimate, estimate
 from dagiso_cli.fitting.likelihood import exact_in_degrees
 from dagiso_cli.fitting.results import Comparison, Fit
 from dagiso_cli.fitting.system import typical_correlations
@@ -52,21 +51,36 @@ def compare_fits(g: Model, h: Model, first: Fit, related: Comparison) -> Compari
 
 
 def is_regular(small: Model, large: Model) -> bool:
-    """Whether the larger parametrisation has its full rank over a typical point of the smaller model.
+    """Whether the larger model is smooth, with one sheet of full rank, at a typical point of the smaller.
 
     Wilks's theorem needs that. It fails for a factor too many (Drton, 2009).
     """
     p = len(small.nodes)
     if exact_in_degrees(large) is not None:
         return True
-    root = np.linalg.cholesky(typical_correlations(small, Random(0))).T
+    root = np.linalg.cholesky(typical_correlations(small)).T
     found = estimate(large, root)
     moments = found.system.moments(found.values)
     if found.unconverged or abs(moments.sigma[:p, :p] - root.T @ root).max() > 1e-6:
         return False
+    blocks = list(directions(found, moments, root))
     # The descent stops short of a singular point by the fourth root of the rounding error.
-    spreads = [np.linalg.svdvals(block.spread) for block in directions(found, moments, root)]
-    return int((np.concatenate(spreads) < 1e3).sum()) == large.dimension
+    rank = sum(int((np.linalg.svdvals(block.spread) < 1e3).sum()) for block in blocks)
+    return rank == large.dimension and all(_is_tangent(found, rival, blocks, root) for rival in found.rivals)
+
+
+def _is_tangent(found: Estimate, rival: Floats, blocks: list[Directions], root: Floats) -> bool:
+    """Whether a random move of other values with the same Σ stays in the tangent space at the estimate."""
+    system = found.system
+    ours, theirs = (
+        np.linalg.solve(root.T, system.moments(values).effects[: system.observed])
+        for values in (found.values, rival)
+    )
+    move = theirs[:, system.x] * np.random.default_rng(0).normal(size=len(rival)) @ theirs[:, system.y].T
+    move += move.T
+    products = system.weights * (ours[:, system.x] * (move @ ours[:, system.y])).sum(axis=0)
+    projected = sum(((products[block.parameters] @ block.spread) ** 2).sum() for block in blocks)
+    return bool(projected > (1 - 1e-6) * (move**2).sum() / 2)
 
 
 def _preferred(fits: dict[Side, Fit], criterion: str, noise: float) -> Side | None:

@@ -1,6 +1,5 @@
 """Whether some vanishing minors define a model near a generic point: their gradients have rank `df`."""
 
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +32,7 @@ def _last_entries(minors: Minors, p: int) -> Indices:
 def have_full_rank(minors: list[Minors], model: Model) -> bool:
     """At a typical real point of the model. Rounding can only make this a no."""
     p, rng = len(model.nodes), np.random.default_rng(0)
-    sigma = typical_correlations(model, Random(0))
+    sigma = typical_correlations(model)
     count = p * (p + 1) // 2
     entry = np.zeros((p, p), dtype=np.intp)
     entry[np.tril_indices(p)] = entry.T[np.tril_indices(p)] = np.arange(count)

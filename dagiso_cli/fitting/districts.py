@@ -49,9 +49,11 @@ class District:
         )
 
     def pure_indicators(self, h: int) -> list[int]:
-        """The observed children of a hidden node that have no other cause."""
+        """The observed children of a hidden node that have no other cause, and no effect."""
         graph = self.model.graph
-        return [v for v in self.observed if graph.parents[v] == (h,) and not graph.siblings[v]]
+        return [
+            v for v in self.observed if graph.parents[v] == (h,) and not graph.siblings[v] + graph.children[v]
+        ]
 
     @cached_property
     def nodes(self) -> list[int]:

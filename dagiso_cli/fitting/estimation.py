@@ -92,7 +92,7 @@ def _search(district: District, root: Floats) -> _Optimum:
     system, tie = objective.system, max(1e-10, 10 * objective.noise)
     size = len(system.u)
     allowance = int(_WORK / (1 + (size / 70) ** 2 + (size / 250) ** 3))
-    runs = _descents(objective, not district.has_one_solution, allowance, tie)
+    origins, runs = _descents(objective, not district.has_one_solution, allowance, tie)
     tried, last_steps = len(runs), min(_LAST_STEPS, allowance + _STEPS)
     if not (lowest := min(runs, key=_discrepancy)).converged:
         runs.append(objective.minimise(lowest.values, last_steps))
@@ -106,7 +106,8 @@ def _search(district: District, root: Floats) -> _Optimum:
 
     chosen = best(list(filter(is_proper, runs)), min(map(_discrepancy, runs)))
     if chosen is None:
-        bounded = _bounded_descents(objective, allowance)
+        promising = sorted(range(1, tried), key=lambda k: runs[k].discrepancy)[:_FEW_STARTS]
+        bounded = _bounded_descents(objective, [origins[k] for k in (0, *promising)], allowance)
         ceiling = min(map(_discrepancy, bounded + list(filter(is_proper, runs))))
         runs.append(objective.minimise(bounded[0].values, last_steps))
         chosen = best(list(filter(is_proper, runs)), ceiling) or best(runs, ceiling)
@@ -128,11 +129,15 @@ def _discrepancy(run: Descent) -> float:
     return run.discrepancy
 
 
-def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) -> list[Descent]:
-    """A few if they all agree, and else as many as the work allows."""
+def _descents(
+    objective: Discrepancy, wild: bool, allowance: int, tie: float
+) -> tuple[list[Floats], list[Descent]]:
+    """Starts and their ends: a few if they all agree, and else as many as the work allows."""
+    origins: list[Floats] = []
     runs: list[Descent] = []
     few = _FEW_STARTS if len(objective.system.u) < 100 else 4
     for values in islice(starts(objective.system, objective.root, wild), _MANY_STARTS):
+        origins.append(values)
         runs.append(objective.minimise(values, _STEPS))
         allowance -= runs[-1].steps
         lowest = min(map(_discrepancy, runs))
@@ -140,13 +145,13 @@ def _descents(objective: Discrepancy, wild: bool, allowance: int, tie: float) ->
         differing = sum(run.converged for run in runs) - agreeing
         if agreeing >= few * (1 + wild + 2 * differing) or (allowance < 0 and len(runs) > 1):
             break
-    return runs
+    return origins, runs
 
 
-def _bounded_descents(objective: Discrepancy, allowance: int) -> list[Descent]:
+def _bounded_descents(objective: Discrepancy, origins: list[Floats], allowance: int) -> list[Descent]:
     """Minima over the proper values, boundary included, along the path of a barrier. The lowest is first."""
     found = []
-    for values in islice(starts(objective.system, objective.root, False), _FEW_STARTS):
+    for values in origins:
         for barrier in _BARRIERS:
             run = objective.minimise(values, _STEPS, barrier)
             values, allowance = run.values, allowance - run.steps

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-import dagiso_cli
 from dagiso_cli import fitting
 from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.coefficients import coefficients
@@ -116,7 +115,3 @@ def _problems(found: Estimate, errors: Floats) -> tuple[str, ...]:
                 f"improper solution: the covariance matrix for {involved} is not positive definite"
             )
     return tuple(problems)
-
-
-def fit(*arguments, **options):  # type: ignore[no-untyped-def]
-    return dagiso_cli.api.fitting.fit(*arguments, **options)

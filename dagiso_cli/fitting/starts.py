@@ -15,7 +15,7 @@ def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
     """Endless, seeded, and all with a positive definite Ω. `wild` ones also look far from the data."""
     rng = Random(0)
     for k in count():
-        nodes = _stand_ins(system, root, rng, 0.05 if k == 0 else (0.6, 3)[k % 2])
+        nodes = _stand_ins(system, root, rng, k)
         covariances = nodes @ nodes.T
         values = _regressed(system, covariances)
         if k and (wild or system.size == system.observed):
@@ -38,8 +38,13 @@ def _normal(rng: Random, size: int) -> Floats:
     return np.array([rng.gauss() for _ in range(size)])
 
 
-def _stand_ins(system: System, root: Floats, rng: Random, disorder: float) -> Floats:
-    """Each node as a unit vector. A hidden one is near the first principal component of its children."""
+def _stand_ins(system: System, root: Floats, rng: Random, k: int) -> Floats:
+    """Each node as a unit vector, for the k-th start. A hidden one is a mixture of its children.
+
+    The mixtures take turns: near their first principal component, about a child that this explains badly,
+    and at random.
+    """
+    disorder = (0.6, 0.1, 3)[k % 3] if k else 0.05
     p, tails, heads = system.observed, system.u[: system.edges], system.v[: system.edges]
     nodes = np.eye(system.size)
     nodes[:p, :p] = root.T
@@ -47,6 +52,8 @@ def _stand_ins(system: System, root: Floats, rng: Random, disorder: float) -> Fl
         children = nodes[heads[(tails == h) & (heads < h)]]
         component = np.linalg.eigh(children @ children.T)[1][:, -1]
         component *= np.sign(component[abs(component).argmax()])
+        if k % 3 == 1:
+            component = children @ children[np.argsort(abs(component))[k // 3 % len(children)]]
         mixed = (component + disorder * _normal(rng, len(children)) / len(children) ** 0.5) @ children
         nodes[h] = 0.9 * mixed / np.linalg.norm(mixed) + 0.19**0.5 * nodes[h]
     return nodes

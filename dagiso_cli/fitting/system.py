@@ -86,14 +86,17 @@ class System:
         return hessian * np.outer(self.weights, self.weights)
 
 
-def typical_correlations(model: Model, rng: Random) -> Floats:
-    """A random point of the model, with no coefficient near 0 and no correlation near 1."""
-    graph, p, values = model.graph, len(model.nodes), []
+def typical_values(model: Model) -> Floats:
+    """Seeded random parameters, with no coefficient near 0 and no correlation near 1."""
+    graph, rng, values = model.graph, Random(0), []
     for is_edge, u, v in model.parameters:
-        crowd = len(graph.parents[v]) ** 0.5 if is_edge else max(len(graph.siblings[w]) for w in (u, v))
-        values.append(
-            rng.uniform(0.6, 1) * (1 if u == v else rng.choice([-1, 1]) / (crowd if is_edge else 2 * crowd))
-        )
-    sigma = System(len(graph.nodes), p, model.parameters).moments(np.array(values)).sigma[:p, :p]
+        crowd = len(graph.parents[v]) ** 0.5 if is_edge else 2 * max(len(graph.siblings[w]) for w in (u, v))
+        values.append(rng.uniform(0.6, 1) * (1 if u == v else rng.choice([-1, 1]) / crowd))
+    return np.array(values)
+
+
+def typical_correlations(model: Model) -> Floats:
+    p = len(model.nodes)
+    sigma = System(len(model.graph.nodes), p, model.parameters).moments(typical_values(model)).sigma[:p, :p]
     correlations: Floats = sigma / np.sqrt(np.outer(sigma.diagonal(), sigma.diagonal()))
     return correlations

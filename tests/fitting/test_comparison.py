@@ -4,7 +4,11 @@ from scipy import stats
 from simulation import rows
 
 from dagiso_cli import InputError, fit
-from dagiso_cli.fitting.comparison import is_regular
+from dagiso_cli.fitting.coefficients import directions
+from dagiso_cli.fitting.comparison import _is_tangent, compare_fits, is_regular
+from dagiso_cli.fitting.estimation import estimate
+from dagiso_cli.fitting.results import Comparison
+from dagiso_cli.fitting.system import typical_correlations
 from dagiso_cli.models.model import Model
 from dagiso_cli.readers.sources import as_graph
 
@@ -90,11 +94,37 @@ def test_singular_nestings_are_told_from_regular_ones(small, large, regular):
     assert is_regular(*(Model(as_graph(text).sorted()) for text in (small, large))) == regular
 
 
+def test_values_with_another_tangent_space_would_make_a_second_sheet():
+    model = Model(as_graph(ONE).sorted())
+    root = np.linalg.cholesky(typical_correlations(model)).T
+    found = estimate(model, root)
+    blocks = list(directions(found, found.system.moments(found.values), root))
+    rescaled = found.values * found.system.factors(np.array([1] * 6 + [-3.0]))
+    assert _is_tangent(found, rescaled, blocks, root)
+    assert not _is_tangent(found, abs(found.values) + 1, blocks, root)
+
+
 def test_a_singular_nesting_gets_a_bound_and_no_chi_square():
     result = fit(ONE, rows(TWO, 200, 0), against=unrestricted("fg"))
     other = result.against
     assert (other.singular, other.chi_square_p_value, other.df, other.rejected) == (True, None, 5, True)
     assert stats.chi2.sf(other.deviance, result.df) < other.p_value < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("relation", "submodel", "problem"),
+    [("equivalent", None, "deviances differ"), ("nested", "G", "fits worse")],
+)
+def test_deviances_that_belie_the_relation_get_no_test(relation, submodel, problem):
+    data, g, h = rows("a->b->c", 50, 0), "a->b->c", "a->b, c"
+    related = Comparison(relation, submodel, True, fit(h, data))
+    other = compare_fits(Model(as_graph(g)), Model(as_graph(h)), fit(g, data), related)
+    assert (other.p_value, problem in other.problems[0]) == (None, True)
+
+
+def test_bic_asks_more_of_an_edge_than_aic():
+    other = fit("1, 2", [[1, 0.18], [0.18, 1]], samples=100, against="1->2").against
+    assert (other.aic_prefers, other.bic_prefers) == ("H", "G")
 
 
 def test_an_improper_fit_is_preferred_by_nothing():

@@ -66,6 +66,7 @@ def test_every_tetrad_of_a_factor_model_is_listed():
         ("dag { f [latent] g [latent] {f g} -> {a b c d e h} }", [3] * 10, True),
         ("dag { f [latent] g [latent] {f g} -> {a b c d e} }", [], False),
         ("1->2->3->4, 1->3, 2<->4", [], False),
+        ("dag { 1->2->3->4 1->3 2<->4 f [latent] f -> {a b c d} }", [1] * 16 + [2] * 3, False),
     ],
 )
 def test_known_models(graph, sizes, complete):

@@ -10,6 +10,8 @@ from simulation import covariances, estimates, random_model, rows, true_values
 
 from dagiso_cli import DagisoWarning, Graph, InputError, fit
 from dagiso_cli.fitting import estimation
+from dagiso_cli.fitting.distributions import even_in_degrees
+from dagiso_cli.fitting.districts import districts
 from dagiso_cli.fitting.newton import Discrepancy
 from dagiso_cli.fitting.system import System
 from dagiso_cli.models.model import Model
@@ -48,7 +50,10 @@ def test_the_gradient_and_hessian_are_those_of_the_discrepancy(seed, barrier):
     assert hessian == pytest.approx(slopes(lambda x: derivatives(x)[0], values), abs=1e-5)
 
 
-@pytest.mark.parametrize("graph", [VERMA, LOOP, "z->x->y, w->x, x<->y", *map(random_model, (1, 2, 4, 5, 8))])
+@pytest.mark.parametrize(
+    "graph",
+    [VERMA, LOOP, "z1->a->b->a, z2->b, z3->a", "z->x->y, w->x, x<->y", *map(random_model, (1, 2, 4, 5, 8))],
+)
 def test_the_estimates_maximise_the_likelihood_and_the_errors_are_fishers(graph):
     graph = as_graph(graph, True)
     data = {name: 3**k % 7 * column + k for k, (name, column) in enumerate(rows(graph, 400, 1).items())}
@@ -197,16 +202,28 @@ TWO_VALUED = (
 )
 
 
-@pytest.mark.parametrize("graph", [TWO_VALUED, "a->b->c->a"])
-def test_a_coefficient_with_two_values_gets_neither(graph):
-    """Whatever gets a number must be the true value, on a population matrix."""
+@pytest.mark.parametrize(
+    ("graph", "known"),
+    [
+        ("a->b, a<->b, b->c", "a<->a b->c c<->c"),
+        ("a->b->c->a", ""),
+        (TWO_VALUED, "1->2 2->3 2<->3 2<->4 1<->1 2<->2"),
+        ("dag { h [latent] h -> {1 2 3 4 5} 1->5 2->4 3->2 3->5 5->2 }", ""),
+        ("dag { h [latent] h -> {1 2 3 4 5} 1->5 2->4 3->2 3->5 5->2 1->6 }", "1->6 6<->6"),
+    ],
+)
+def test_what_has_several_values_is_known_without_finding_them(monkeypatch, graph, known):
+    """From one start no second solution turns up. What gets a number must be the true value."""
+    monkeypatch.setattr(estimation, "_MANY_STARTS", 1)
     graph = as_graph(graph, True)
     truth = true_values(graph, 0)
     result = fit(graph, covariances(graph, truth), columns=graph.observed, samples=10**9, cyclic=True)
     given = {key: value for key, value in estimates(result).items() if value is not None}
     assert given == pytest.approx({key: truth[key] for key in given}, abs=1e-3)
-    assert sum(kind == "edge" for kind, _, _ in truth.keys() - given.keys()) == (5 if graph.is_acyclic else 3)
-    assert not any(c.standardized for c in result.coefficients if not c.determined and c.tail != c.head)
+    assert {f"{a}{'->' if kind == 'edge' else '<->'}{b}" for kind, a, b in given} == set(known.split())
+    for c in result.coefficients:
+        if c.kind == "covariance" and c.standardized is not None:
+            assert {("variance", c.tail, c.tail), ("variance", c.head, c.head)} <= given.keys()
 
 
 def test_a_count_that_does_not_finish_is_owned_up_to():
@@ -282,6 +299,56 @@ def test_the_best_of_several_local_optima_is_found():
     assert near > far + 10
     graph = Graph([("f", k) for k in range(1, 10)], hidden="f")
     assert fit(graph, r, samples=100).deviance == pytest.approx(far, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("large", "small", "problem"),
+    [
+        (0.4, (0.95, 0.85), "improper solution: negative variance for 7"),
+        (0.3, (0.7, 0), "did not converge"),
+        (0.4, (0.7, 0), None),
+    ],
+)
+def test_a_proper_optimum_counts_only_if_no_proper_value_beats_it(large, small, problem):
+    """The factor explains the large cluster properly, or the small one with its first error at or below 0."""
+    r = np.eye(9)
+    r[:6, :6], r[6:, 6:], r[7:, 7:] = large, *small
+    np.fill_diagonal(r, 1)
+    proper, boundary = (
+        -np.linalg.slogdet(r[6:, 6:])[1],
+        2 * np.log(1 - small[0] ** 2) - np.linalg.slogdet(r)[1],
+    )
+    assert (boundary < proper) == bool(problem)
+    result = fit(Graph([("f", k) for k in range(1, 10)], hidden="f"), r, samples=100)
+    assert (
+        result.problems[0].startswith(problem) if problem else result.deviance == pytest.approx(100 * proper)
+    )
+
+
+def test_a_saddle_is_not_taken_for_an_optimum():
+    """With the one indicator that is unrelated to the others, the factor has no gradient towards them."""
+    (district,) = districts(Model(as_graph("f =~ a + b + c + d").sorted()))
+    r = np.eye(4)
+    r[1:, 1:] += 0.5 - 0.5 * np.eye(3)
+    objective = Discrepancy(*district.system(np.linalg.cholesky(r).T))
+    run = objective.minimise(np.array([1, 0, 0, 0, 0.8, 1, 1, 1, 0.2]), 20)
+    assert not run.converged or run.discrepancy < 1e-9
+
+
+def test_few_rows_get_bartletts_correction():
+    graph = as_graph("dag { f [latent] f -> {a b c d e g h i j k} }")
+    result = fit(graph, rows(graph, 50, 0))
+    bartlett = stats.chi2.sf(result.deviance * (49 - 25 / 6 - 2 / 3) / 50, result.df)
+    assert result.p_value == pytest.approx(bartlett, abs=0.01)
+    assert result.chi_square_p_value < result.p_value - 0.05
+    assert [45 - sum(even_in_degrees(10, df)) for df in range(46)] == list(range(46))
+
+
+def test_the_baseline_frees_only_covariates_that_all_covary():
+    graph = "x->y, w->y, z->y, x<->w, w<->z"
+    data = rows(graph + ", x<->z", 2000, 0)
+    result, baseline = fit(graph, data), fit("x, y, w, z", data)
+    assert result.cfi == pytest.approx(1 - (result.deviance - 1) / (baseline.deviance - 6))
 
 
 def test_a_weak_instrument_is_followed_to_its_optimum():

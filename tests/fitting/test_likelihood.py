@@ -55,6 +55,7 @@ def test_agrees_with_plain_regressions(seed):
         assert test[3:7] == pytest.approx((r, t, df, 2 * stats.t.sf(abs(t), df)), rel=1e-7, abs=0)
     ps = [test.p_value for test in result.tests]
     assert ps == sorted(ps)
+    assert result.violations == sum(test.adjusted_p_value <= 0.05 for test in result.tests)
     holm = [min(1, max((len(ps) - j) * ps[j] for j in range(i + 1))) for i in range(len(ps))]
     assert [test.adjusted_p_value for test in result.tests] == pytest.approx(holm)
 
@@ -105,7 +106,10 @@ def test_a_complete_graph_is_never_rejected():
 )
 def test_units_and_offsets_change_nothing(scale, offset):
     x = np.round(1000 * NOISE)
-    assert fit(EXAMPLE_2, x * scale + offset).deviance == pytest.approx(fit(EXAMPLE_2, x).deviance, rel=1e-11)
+    moved, plain = fit(EXAMPLE_2, x * scale + offset), fit(EXAMPLE_2, x)
+    assert moved.deviance == pytest.approx(plain.deviance, rel=1e-11)
+    shift = 30 * np.log(abs(np.ones(4) * scale)).sum()
+    assert moved.log_likelihood == pytest.approx(plain.log_likelihood - shift, rel=1e-6)
 
 
 def test_nearly_collinear_columns_agree_with_exact_arithmetic():
