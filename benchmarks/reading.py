@@ -93,6 +93,7 @@ def format_rows(folder: Path) -> Iterator[list[object]]:
         seconds = []
         for path, dag in zip(paths, dags):
             path.write_text(write(dag))
+            read_graph(paths[0])  # Loads the parser.
             start = time.process_time()
             edges = read_graph(path).edges
             seconds.append(time.process_time() - start)

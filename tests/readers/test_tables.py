@@ -184,6 +184,15 @@ def test_no_small_table_is_misread(names):
     assert refused < tried / 25
 
 
+@pytest.mark.parametrize("names", ["abc", "xyz", "XYZ"])
+def test_a_matrix_that_lacks_rows_is_refused(names):
+    for dag in all_dags(3):
+        for rows, _ in list(layouts(list(names), dag.arcs))[:5]:
+            for end in range(1, len(rows)):
+                with pytest.raises(InputError):
+                    to_dag(table.parse(saved(rows[:end])))
+
+
 NAME = st.text("ab1é日 ,;\"|-.'", min_size=1, max_size=6).map(lambda text: f"x{text}y")
 
 

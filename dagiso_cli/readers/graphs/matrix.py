@@ -11,7 +11,7 @@ from dagiso_cli.readers.marked import LineError, MarkedGraph, arrow_mark, excerp
 from dagiso_cli.readers.table import Row
 
 _COUNTER = re.compile(r"[VX]?([0-9]{1,9})")
-_INDEX_TITLES = ("", "index", "id", "row", "x", "unnamed: 0", "...1")
+_INDEX_TITLES = ("", "index", "id", "row", "unnamed: 0", "...1")
 _NOT_APPLICABLE = ("", "-", "–", "—", "na", "nan")
 # What cell (a, b) codes: in causal-learn the ends at a, of up to two edges, and in pcalg the end at b.
 _CAUSAL_LEARN = {-1.0: "-", 1.0: ">", 2.0: "o", 4.0: "->", 5.0: ">>"}
@@ -127,11 +127,8 @@ def _square(rows: list[Row]) -> _Square:
         header = [first.cells[0].removeprefix("# "), *first.cells[1:]]
         _check_widths(rest, len(header))
         return _Square(header, list(enumerate(rest)))
-    if (
-        len(rows) == width
-        and rest
-        and (has_text or (distinct and len({row.cells[0] for row in rest}) == len(rest)))
-    ):
+    has_index = distinct and len({row.cells[0] for row in rest}) == len(rest)
+    if len(rows) == width and rest and (has_text or has_index):
         # R's write.table leaves the corner out.
         columns = first.cells[1:] if len(first.cells) == width else first.cells
         _check_widths(rest, len(columns) + 1)
@@ -163,7 +160,8 @@ def _with_row_names(columns: list[str], rows: list[Row], corner: str) -> _Square
     position = {name: v for v, name in enumerate(columns)}
     if position.keys() == set(names) and len(position) == len(names):
         return _Square(columns, [(position[name], row) for name, row in zip(names, body)])
-    if _counts(names) and corner.lower() in _INDEX_TITLES:
+    # R calls a column of row numbers X, and counts from 1.
+    if _counts(names) and (corner.lower() in _INDEX_TITLES or (corner, names[0]) == ("X", "1")):
         return _Square(columns, list(enumerate(body)))
     is_counted = _counts(columns) and not any(map(_COUNTER.fullmatch, names))
     if is_counted or all(map(_is_same_name, names, columns)):

@@ -40,7 +40,7 @@ def _is_plausible(edges: MarkedGraph | InputError, table: Table) -> bool:
     """A matrix read as an edge list has repeats, or only the nodes 0 and 1."""
     if isinstance(edges, InputError) or len(set(map(frozenset, edges.directed))) < len(edges.directed):
         return False
-    if len(table.rows) == 1:
+    if len(table.rows) == 1 and table.rows[0].width == 2:
         return table.separator != " "
     return any(number(name) not in (0, 1) for name in edges.nodes) or bool(find_header(table.rows))
 
@@ -49,4 +49,6 @@ def _looks_like_matrix(table: Table) -> bool:
     """Which reading's fault to report."""
     values = [number(cell) for row in table.rows[-20:] for cell in row.cells]
     is_wide = max(len(row.cells) for row in table.rows) > 3
+    if {0, 1}.issuperset(map(number, table.rows[-1].cells)):
+        return True
     return 4 * values.count(0) >= len(values) or (is_wide and 2 * values.count(None) < len(values))
