@@ -30,7 +30,8 @@ PEER = """
 needsPackage "GraphicalModels";
 R = gaussianRing {graph};
 I = gaussianVanishingIdeal(R, OldVersion => {old});
-hidden = select(gens ring I, x -> match("^s_", toString x) and any(last baseName x, v -> member(v, {hidden})));
+covariances = select(gens ring I, x -> match("^s_", toString x));
+hidden = select(covariances, x -> any(last baseName x, v -> member(v, {hidden})));
 if #hidden > 0 then I = eliminate(hidden, I);
 scan(I_*, f -> print toString f);
 """
@@ -67,7 +68,7 @@ def sparse(rng: random.Random) -> Iterator[Case]:
 
 
 def seven(rng: random.Random) -> Iterator[Case]:
-    """Uniform among the labelled DAGs: one drawn along an order is kept once in as many times as it has orders."""
+    """Uniform among the labelled DAGs: one with m topological orders is kept once in m times."""
     for k in range(1, 121):
         while True:
             dag = Dag.from_arcs(7, [pair for pair in combinations(range(7), 2) if rng.random() < 0.5])
@@ -140,7 +141,7 @@ def _program(graph: Graph, names: list[str], old: bool) -> tuple[str, list[int]]
             return "{" + ", ".join(map(numbers, value)) + "}"
         return str(names.index(str(value)) + 1)
 
-    text = f"digraph({numbers(tuple(names))}, {numbers(tuple(graph.edges))})"
+    text = f'digraph({numbers(tuple(names))}, {numbers(tuple(graph.edges))}, EntryMode => "edges")'
     if graph.bidirected:
         text = f"mixedGraph({text}, bigraph {numbers(tuple(graph.bidirected))})"
     program = PEER.format(graph=text, old=str(old).lower(), hidden=numbers(tuple(graph.hidden)))
@@ -205,7 +206,7 @@ def measure(title: str, cases: list[Case], limit: float, peer_limit: float) -> N
     print(f"Median {median(run.seconds for run in runs):.2f} s.")
     if ratios:
         print(
-            f"Geometric mean of the {len(ratios)} ratios where the peer needs 2 s: {geometric_mean(ratios):.1f}."
+            f"Geometric mean of {len(ratios)} ratios, where the peer needs 2 s: {geometric_mean(ratios):.1f}."
         )
     print()
 

@@ -159,7 +159,7 @@ def test_correlations_of_asia():
 
 @pytest.mark.parametrize("count", [2, pytest.param(40, marks=SWEEP)])
 def test_max_degree_against_complete_ideals(count):
-    """Degrees 2 and 3 go by linear algebra, and the higher ones by a truncated Gröbner basis."""
+    """Degrees 2 and 3 go by linear algebra, and on small graphs 4 by a truncated Gröbner basis."""
     rng, claims = Random(count), Claims()
     dags = [VERMA, *(random_dag(rng, 6 + k % 2, 8) for k in range(count))]
     for dag, full in zip(dags, vanishing_ideals(dags), strict=True):

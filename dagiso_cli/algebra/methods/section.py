@@ -40,7 +40,7 @@ class Section:
         """`tables[d][v, b]` is x_v times the basis element b of degree d."""
         self.relations = [np.zeros((0, 1))]
         """The minimal generators of K in each degree."""
-        self._span = Echelon(1)
+        self.span = Echelon(1)
         """K in the last degree."""
         # A basis element is x_u times one of the degree below, and u is its last variable.
         self._last = np.zeros(1, np.intp)
@@ -71,7 +71,7 @@ class Section:
 
         found = Echelon(table.shape[2])
         for v in range(self.k):
-            found.add(self._times(self.c + v, self._span.rows, d))
+            found.add(self._times(self.c + v, self.span.rows, d))
         known = len(found.pivots)
         found.add(self._values([f for f in self._generators if degree(f) == d + 1], d + 1))
         for v in range(self.c):
@@ -87,8 +87,8 @@ class Section:
         for old, new in zip(table, self.tables[d]):
             new -= old.take(dropped, axis=1) @ values
             residues(new)
-        self._span = Echelon(len(kept))
-        self._span.add(found.rows[~drops][:, kept])
+        self.span = Echelon(len(kept))
+        self.span.add(found.rows[~drops][:, kept])
         self.relations.append(found.rows[known:][~drops[known:]][:, kept])
         self._dropped = last[np.sort(dropped)], below[np.sort(dropped)]
         self._last, self._below = np.delete(last, dropped), np.delete(below, dropped)
