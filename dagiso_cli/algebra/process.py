@@ -81,7 +81,6 @@ class Macaulay2:
         except (OSError, lazy.pexpect.ExceptionPexpect) as error:
             raise EngineError(f"{path} could not be started as Macaulay2: {error}") from None
         self._child.delaybeforesend = None
-        self._child.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
 
     def _prepare_child(self) -> None:
         tty.setraw(0)
@@ -99,20 +98,24 @@ class Macaulay2:
         self._chatter.clear()
 
     def is_alive(self) -> bool:
-        return self._owner == os.getpid() and not self._child.closed and bool(self._child.isalive())
+        if self._owner != os.getpid() or self._child.closed:
+            return False
+        try:
+            return bool(self._child.isalive())
+        except lazy.pexpect.ExceptionPexpect:  # The calling program has reaped it, as os.wait() does.
+            return False
 
     def close(self) -> None:
         """End the process. In a fork, only let go of the terminal, which would keep it alive."""
-        if self._owner != os.getpid():
-            self._child.ptyproc.fileobj.close()
-            self._child.closed = self._child.ptyproc.closed = True
-            return
         # Only a kill stops every computation. The group includes whatever a wrapper script started.
         if self.is_alive():
             with suppress(ProcessLookupError):
                 os.killpg(self._child.pid, signal.SIGKILL)
-            self._child.wait()
-        self._child.close()
+            with suppress(lazy.pexpect.ExceptionPexpect, ChildProcessError):
+                self._child.wait()
+        # pexpect's own close would ask after the process again, which only its parent may do.
+        self._child.ptyproc.fileobj.close()
+        self._child.closed = self._child.ptyproc.closed = True
 
     def version(self) -> str:
         """Wait until M2 has started."""

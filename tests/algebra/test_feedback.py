@@ -52,8 +52,8 @@ def test_against_elimination(count):
     claims.check()
 
 
-@pytest.mark.parametrize("n", [4])
-def test_a_directed_cycle_has_the_equations_of_the_undirected_one(n):
+def test_a_directed_cycle_has_the_equations_of_the_undirected_one():
+    n = 4
     ideal = vanishing_ideal(Graph.from_arcs(n, [(v, (v + 1) % n) for v in range(n)]), cyclic=True)
     claims = Claims()
     claims.about("cycle", n)

@@ -119,7 +119,11 @@ def test_every_format_says_when_it_is_partial(output_format):
 
 
 @pytest.mark.parametrize(
-    "options", [["--explain", "--correlation"], ["--hidden", "c,é", "--max-degree", "3"]]
+    "options",
+    [
+        ["--explain", "--correlation"],
+        pytest.param(["--hidden", "c,é", "--max-degree", "3"], marks=pytest.mark.sweep),
+    ],
 )
 def test_the_same_input_gives_the_same_bytes(dagiso, options):
     graph = "é->b->d, é->c->d, d->f, c->g, b->h"

@@ -79,7 +79,7 @@ def test_each_minor_stands_beside_its_statement(command):
     assert [(r["a"], r["b"], r["given"]) for r in record["relations"]] == [(["a"], ["c"], ["b"])]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(k, marks=pytest.mark.sweep) for k in range(2, 12))])
 def test_hidden_nodes_leave_the_relations_of_the_observed_ones(seed):
     dag, claims = random_dag(Random(seed), 6, 6), Claims()
     claims.about(dag, 5)

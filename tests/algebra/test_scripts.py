@@ -1,7 +1,6 @@
 """--script: made without Macaulay2, it gives the command's answer in a plain one."""
 
 import json
-import os
 
 import pytest
 from algebra.referee import Claims, listed, run_m2, spanned
@@ -10,17 +9,17 @@ from dagiso_cli.algebra.installation import find_macaulay2
 
 VERMA = '1->3, 1->5, 2->3, 2->4, 3->4, 4->5, "x\\nerror 1 -* \\"y"'
 COMMAND_LINES = [
-    ("ideal", VERMA),
     ("ideal", VERMA, "--relations", "local", "--correlation"),
-    ("ideal", "1->2->3->4, 2->4", "--relations", "global"),
-    ("ideal", "1->2->3->4, 2->4", "--relations", "trek"),
     ("saturate", VERMA),
     ("saturate", "1->2->3->4, 2->4, a->b->c<-d", "--correlation"),
-    ("saturate", VERMA, "--method", "saturation", "--correlation"),
-    ("saturate", VERMA, "--max-degree", "3"),
     ("saturate", "dag{a<-h->b c<-h->d d<->e}", "--hidden", "h"),
 ]
 RARER = [
+    ("ideal", VERMA),
+    ("ideal", "1->2->3->4, 2->4", "--relations", "global"),
+    ("ideal", "1->2->3->4, 2->4", "--relations", "trek"),
+    ("saturate", VERMA, "--method", "saturation", "--correlation"),
+    ("saturate", VERMA, "--max-degree", "3"),
     ("ideal", "dag{a}", "--correlation"),
     ("ideal", "a->b"),
     ("saturate", "dag{a}", "--correlation"),
@@ -36,13 +35,15 @@ RARER = [
 
 
 @pytest.mark.parametrize("command_lines", [COMMAND_LINES, pytest.param(RARER, marks=pytest.mark.sweep)])
-def test_scripts_give_the_same_answer(dagiso, command_lines):
+def test_scripts_give_the_same_answer(command, monkeypatch, command_lines):
     claims = Claims()
     for arguments in command_lines:
-        script = dagiso(*arguments, "--script", env=os.environ | {"PATH": "", "DAGISO_M2": ""})
+        with monkeypatch.context() as patch:
+            patch.setenv("DAGISO_M2", "no-such-program")
+            script = command(*arguments, "--script")
         assert (script.returncode, script.stderr) == (0, ""), arguments
         assert ("Partial" in script.stdout) == ("--max-degree" in arguments)
-        record = json.loads(dagiso(*arguments, "--format", "json").stdout)
+        record = json.loads(command(*arguments, "--format", "json").stdout)
         *printed, variables = run_m2(script.stdout + "print numgens R", find_macaulay2()).splitlines()
         claims.about(arguments, len(record["nodes"]), record["correlation"], L=listed(printed))
         claims.claim(f"idealOf L == {spanned(record['generators'])}", f"numgens R == {variables}")

@@ -25,7 +25,9 @@ def told(ideal):
     return ideal.polynomials, ideal.minors, ideal.hidden, ideal.dimension, ideal.generated_by_minors
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize(
+    "seed", [*range(9), *(pytest.param(k, marks=pytest.mark.sweep) for k in range(9, 90))]
+)
 def test_retyping(seed):
     rng, plain = Random(seed), seed % 3 == 0
     graph = random_graph(rng, 5, 4 + seed % 2, seed % 3 == 1, seed % 3 == 2, cyclic=seed % 6 == 4)

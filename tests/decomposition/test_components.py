@@ -107,7 +107,16 @@ def test_out_star_has_a_larger_and_an_embedded_component(faults):
     assert faults(OUT_STAR, components, plain=False) == []
 
 
-@pytest.mark.parametrize("dag", [*sorted_dags(3), chain(4), chain(5), VERMA], ids=repr)
+@pytest.mark.parametrize(
+    "dag",
+    [
+        *sorted_dags(3),
+        chain(4),
+        pytest.param(chain(5), marks=pytest.mark.sweep),
+        pytest.param(VERMA, marks=pytest.mark.sweep),
+    ],
+    ids=repr,
+)
 def test_agrees_with_primary_decomposition(faults, dag):
     assert faults(dag, primary_decomposition(dag)) == []
 
@@ -147,8 +156,13 @@ def test_a_unit_diagonal_splits_a_singular_component(faults):
 @pytest.mark.parametrize("correlation", [False, True])
 @pytest.mark.parametrize(
     ("dag", "zeros"),
-    [(numbered(1), 0), (Dag.from_arcs(12, []), 66), (Dag.from_arcs(12, combinations(range(12), 2)), 0)],
-    ids=["one node", "edgeless", "complete"],
+    [
+        (numbered(1), 0),
+        (Dag.from_arcs(6, []), 15),
+        pytest.param(Dag.from_arcs(12, []), 66, marks=pytest.mark.sweep),
+        (Dag.from_arcs(6, combinations(range(6), 2)), 0),
+    ],
+    ids=["one node", "edgeless", "at the limit", "complete"],
 )
 def test_linear_models_are_their_only_component(dag, zeros, correlation):
     (model,) = primary_decomposition(dag, correlation=correlation)

@@ -18,6 +18,7 @@ def test_text_names_the_singular_minors_in_the_users_terms(command):
     assert "Principal minors vanish on {b, c}, and on 1 set containing these." in lines
 
 
+@pytest.mark.sweep
 def test_json_is_the_same_bytes_every_time(dagiso):
     first, second = (
         dagiso("decompose", "1->2, 1->3, 1->4, 1->5", "--format", "json", env=os.environ | seed).stdout

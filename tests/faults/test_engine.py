@@ -53,7 +53,9 @@ def test_results_do_not_depend_on_earlier_calls():
     assert answers() == first
 
 
-@pytest.mark.parametrize("fault", ["timeout", "interrupt", "error", "abandoned", "killed while idle"])
+@pytest.mark.parametrize(
+    "fault", ["timeout", "interrupt", "error", "abandoned", "killed while idle", "reaped"]
+)
 def test_the_next_call_works_after(fault):
     def interrupt(stage):
         if stage == "looping":
@@ -77,7 +79,7 @@ def test_the_next_call_works_after(fault):
             assert not lent.finished(0.05)
     else:
         old.kill()
-        os.waitid(os.P_PID, old.pid, os.WEXITED | os.WNOWAIT)
+        os.waitid(os.P_PID, old.pid, os.WEXITED | os.WNOWAIT * (fault != "reaped"))
     assert_works()
     assert not old.is_running()
 

@@ -45,14 +45,18 @@ def program(tmp_path, text):
 
 
 def test_macaulay2_is_killed(runs):
-    process = runs.start(*ENDLESS)
+    process = runs.start("decompose", literal(chain(8)))
     runs.busy_engine(process).kill()
     assert_failed(runs.finish(process), 3, "Macaulay2 died of signal 9")
 
 
 @pytest.mark.parametrize(
     ("number", "phrase"),
-    [(signal.SIGINT, "interrupted"), (signal.SIGTERM, "SIGTERM"), (signal.SIGHUP, "SIGHUP")],
+    [
+        (signal.SIGINT, "interrupted"),
+        pytest.param(signal.SIGTERM, "SIGTERM", marks=pytest.mark.sweep),
+        pytest.param(signal.SIGHUP, "SIGHUP", marks=pytest.mark.sweep),
+    ],
 )
 def test_dagiso_is_stopped(runs, number, phrase):
     process = runs.start(*ENDLESS, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
@@ -69,6 +73,15 @@ def test_under_nohup_it_survives_a_hangup_and_takes_macaulay2_along_when_killed(
     runs.wait_for(lambda: engine.cpu_times().user > before + 0.3)
     process.kill()
     assert runs.finish(process) == (-signal.SIGKILL, "", "")
+
+
+@pytest.mark.sweep
+def test_the_death_of_macaulay2_leaves_a_partial_result(runs):
+    process = runs.start(*ENDLESS)
+    runs.busy_engine(process).kill()
+    outcome = runs.finish(process)
+    assert_failed(outcome, 3, "Macaulay2 died of signal 9")
+    assert "Partial" in outcome[1]
 
 
 def test_time_runs_out_in_macaulay2(runs):
@@ -140,9 +153,9 @@ def test_packages_in_the_users_directories_are_not_loaded(runs):
         trap.unlink()
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.sweep)])
-def test_many_at_once(runs, count):
-    processes = [runs.start(*QUICK) for _ in range(count)]
+@pytest.mark.sweep
+def test_twenty_at_once(runs):
+    processes = [runs.start(*QUICK) for _ in range(20)]
     (outcome,) = set(map(runs.finish, processes))
     assert_answered(outcome)
 
@@ -171,7 +184,14 @@ def test_standard_output_refuses(runs, arguments, redirection, phrase):
     assert_failed(runs.run(*arguments, shell=f'exec "$@" {redirection}'), 3, phrase, "incomplete")
 
 
-@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", "<&- 2>&-"])
+@pytest.mark.parametrize(
+    "redirection",
+    [
+        "<&- 2>&-",
+        pytest.param("2>&-", marks=pytest.mark.sweep),
+        pytest.param("2>/dev/full", marks=pytest.mark.sweep),
+    ],
+)
 def test_standard_error_refuses(runs, redirection):
     shell = f'exec "$@" {redirection}'
     assert_answered(runs.run(*QUICK, shell=shell))

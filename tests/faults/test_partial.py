@@ -39,13 +39,13 @@ def degrees(ideal, limit):
     ("graph", "options"),
     [
         (TWO_PARTS, {"explain": True, "hilbert": True}),
-        ("1->2->3->4, 1->3, 2<->4, 4->5", {}),
-        ("1->2->3->1, 4->1, 5->2", {"cyclic": True}),
+        pytest.param("1->2->3->4, 1->3, 2<->4, 4->5", {}, marks=pytest.mark.sweep),
+        pytest.param("1->2->3->1, 4->1, 5->2", {"cyclic": True}, marks=pytest.mark.sweep),
         (VERMA, {"max_degree": 3}),
     ],
     ids=["two components", "mixed", "cyclic", "up to a degree"],
 )
-@pytest.mark.parametrize("lasting", [False, True])
+@pytest.mark.parametrize("lasting", [False, pytest.param(True, marks=pytest.mark.sweep)])
 def test_at_every_stage(graph, options, lasting):
     whole, stopped = vanishing_ideal(graph, cyclic=True), 0
     for stop in range(100):
