@@ -9,8 +9,8 @@ from dagiso_cli.algebra.fibre import Fibre
 from dagiso_cli.algebra.fibre_linear import Terms
 from dagiso_cli.graphs.components import components
 
-COUNTING_BITS = 29
-"""Those of the largest primes that every version of Macaulay2 has a field for."""
+COUNTING_BITS = 16
+"""Those of the largest primes for Macaulay2's F4, which is up to a hundred times faster on a fibre."""
 
 
 def basis_size(fibre: Fibre) -> int:

@@ -8,20 +8,22 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import count
 from random import Random
 from typing import NamedTuple
 
 from dagiso_cli import algebra
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import fibre, fixing_order
-from dagiso_cli.errors import InputError
+from dagiso_cli.errors import EngineError, InputError
 from dagiso_cli.graphs.graph import Edge
 from dagiso_cli.models.half_treks import regressions
 from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import Kernel, kernel
 
 _BITS = 192
+_MAX_ATTEMPTS = 30
+# Two points must agree if their primes are large, and five if they are those of Macaulay2.
+_QUORUM, _LARGE = 5, 3
 
 
 class EdgeValues(NamedTuple):
@@ -44,7 +46,7 @@ class Identification:
     scales: tuple[Edge, ...]
     """For each hidden node, the edge whose coefficient is taken as 1."""
     proved: bool
-    """False if the counts rest on random points, of which two independent ones agreed."""
+    """False if the counts rest on random points, of which several independent ones agreed."""
 
 
 def identification(model: Model, seed: int = 0, budget: Budget | None = None) -> Identification:
@@ -55,18 +57,19 @@ def identification(model: Model, seed: int = 0, budget: Budget | None = None) ->
     model = Model(model.graph.sorted(), cyclic=True)
     if model.is_bow_free:  # The parents of each node are instruments for it.
         return _result(model, model.dimension, 1, [1] * len(model.parameters), [], True)
-    seen = set[Identification]()
-    for attempt in count(seed << 16):
+    seen = Counter[Identification]()
+    for attempt in range(seed * _MAX_ATTEMPTS, (seed + 1) * _MAX_ATTEMPTS):
         budget.reach("solving for the parameters")
-        if found := _attempt(model, attempt, budget):
-            if found.proved or found in seen:
+        found, weight = _attempt(model, attempt, budget)
+        if found:
+            seen[found] += weight
+            if found.proved or seen[found] >= _QUORUM:
                 return found
-            seen.add(found)
-    raise AssertionError
+    raise EngineError(f"{_MAX_ATTEMPTS} random points did not agree on the counts; try another --seed")
 
 
-def _attempt(model: Model, seed: int, budget: Budget) -> Identification | None:
-    """None if the point was seen to be special."""
+def _attempt(model: Model, seed: int, budget: Budget) -> tuple[Identification | None, int]:
+    """What one point shows, unless it was seen to be special, and its weight in the quorum."""
     graph, tangents = model.graph, kernel(model, seed)
     markers, moving = _scaled(model, tangents)
     dimension, finite = len(model.parameters) - len(tangents.basis), len(tangents.basis) == len(graph.hidden)
@@ -80,7 +83,7 @@ def _attempt(model: Model, seed: int, budget: Budget) -> Identification | None:
         if values[k] and u != v and not (v in solved and (is_edge or u in solved))
     ]
     if not targets:
-        return _result(model, dimension, 1 if finite else None, values, markers, tangents.proved)
+        return _result(model, dimension, 1 if finite else None, values, markers, tangents.proved), _LARGE
     free = tangents.free([*markers, *fixing_order(model)])
     for bits in _BITS, algebra.fibre_basis.COUNTING_BITS:
         point = model.random_point(bits, seed)
@@ -89,10 +92,11 @@ def _attempt(model: Model, seed: int, budget: Budget) -> Identification | None:
             break
     counted = None if found.empty else algebra.fibre_basis.counts(found, budget, total=finite)
     if counted is None:
-        return None
+        return None, 0
     for k, number in zip(targets, counted[1]):
         values[k] = number
-    return _result(model, dimension, counted[0] if finite else None, values, markers, False)
+    weight = _LARGE if bits == _BITS else 1
+    return _result(model, dimension, counted[0] if finite else None, values, markers, False), weight
 
 
 def _scaled(model: Model, tangents: Kernel) -> tuple[list[int], set[int]]:

@@ -30,7 +30,7 @@ def identification_text(found: Identification) -> Iterator[str]:
     if any((values or 1) > 1 for *_, values in found.edges + found.bidirected):
         yield "values are counted among the complex numbers; some may not be real or give positive variances"
     if not found.proved:
-        yield "these counts rest on random points: two independent ones agreed"
+        yield "these counts rest on random points: several independent ones agreed"
 
 
 def identification_json(found: Identification) -> str:

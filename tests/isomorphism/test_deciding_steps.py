@@ -101,7 +101,7 @@ def test_the_factors_have_the_profile_of_their_own_graph(waves):
 def test_the_marks_of_a_collider_with_a_child():
     marks = variety("a->c<-b, c->d").profile().levels[0].marks
     pairs = list(product(range(4), repeat=2))
-    assert [(a, b) for a, b in pairs if marks[a][b].addable and a != b] == [(2, 3)]
+    assert [(a, b) for a, b in pairs if marks[a][b].addable] == [(0, 0), (1, 1), (2, 2), (2, 3), (3, 3)]
     assert [(a, b) for a, b in pairs if marks[a][b].free] == [(0, 0), (1, 1), (3, 3)]
 
 
@@ -122,6 +122,13 @@ def test_every_part_of_a_fibre_must_be_solvable():
 def test_a_linear_equation_that_waits_is_not_lost():
     equations = [{(0,): 1, (): -3}, {(1,): 1, (2,): 1, (): -10}, {(0, 1): 1, (): -12}]
     assert eliminated(equations, [{(2,): 1}], 101, Budget())[:2] == ([], [{(): 6}])
+
+
+def test_a_block_of_low_rank_says_nothing_of_the_loadings():
+    # The other nodes meet the factors f and g through one path alone.
+    loadings = [*product("fg", "12345"), *product("h", "6789"), ("h", "f")]
+    g = variety(Graph(loadings, hidden=["f", "g", "h"]))
+    assert not inclusion.point_fibre(g, g, None, Budget()).empty
 
 
 def test_a_model_always_holds_its_own_point():

@@ -152,11 +152,14 @@ def test_no_count_depends_on_the_typing_or_the_seed():
         assert identify(retyped(rng, graph), cyclic=True, seed=k) == identify(graph, cyclic=True)
 
 
-def test_one_unlucky_point_is_outvoted(monkeypatch):
-    expected, wrong = identify(TWOFOLD), iter([None, identify("f =~ a + b + c")])
+def test_unlucky_points_are_outvoted(monkeypatch):
+    expected, wrong = identify(TWOFOLD), iter([(None, 0), *[(identify("f =~ a + b + c"), 1)] * 4])
     attempt = fibre_degree._attempt
     monkeypatch.setattr(fibre_degree, "_attempt", lambda *arguments: next(wrong, attempt(*arguments)))
     assert identify(TWOFOLD) == expected
+    monkeypatch.setattr(fibre_degree, "_attempt", lambda *_: (None, 0))
+    with pytest.raises(EngineError, match="did not agree"):
+        identify(TWOFOLD)
 
 
 def test_an_undirected_edge_beside_a_hidden_node_is_refused():
