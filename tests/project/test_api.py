@@ -32,5 +32,13 @@ def test_an_unknown_name_is_an_attribute_error():
 
 
 def test_importing_the_package_loads_none_of_it():
-    code = "import sys, dagiso_cli; print(*[m for m in sys.modules if m.startswith('dagiso_cli')])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "dagiso_cli\n"
+    code = "import sys, dagiso_cli; print(*sorted(m for m in sys.modules if m.startswith('dagiso_cli')))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "dagiso_cli dagiso_cli.lazy\n"
+
+
+def test_no_function_imports():
+    """Deferring an import is the job of lazy.py."""
+    for path in Path(dagiso_cli.__file__).parent.rglob("*.py"):
+        for function in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(function, ast.FunctionDef):
+                assert not any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function)), path

@@ -16,6 +16,6 @@ def test_a_group_that_repeats_possessively_is_atomic():
                 for token in re.findall(r"\\.|\[(?:\\.|[^]])+\]|\((?:\?>)?|\)(?:[*+?]\+)?", line):
                     if token[0] == "(":
                         opened.append(token)
-                    elif token[0] == ")" and opened.pop() == "(" and token != ")":
+                    elif token[0] == ")" and (opened.pop() if opened else "(") == "(" and token != ")":
                         found.append(f"{path.name}:{number}")
     assert found == []

@@ -23,7 +23,7 @@ try:
 finally:
     os.write(report, " ".join(k for k, module in sys.modules.items() if module and k not in before).encode())
 """
-ENGINE = "jinja2 markupsafe m2templates pexpect ptyprocess"
+ENGINE = "jinja2 markupsafe m2templates pexpect psutil ptyprocess"
 IGRAPH = "igraph texttable"
 
 
@@ -32,9 +32,10 @@ def imported(line):
     command = [sys.executable, "-c", SPY, *shlex.split(line)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, cwd=EXAMPLES)
     names = [name.split(".") for name in done.stderr.splitlines()[-1].split()]
-    libraries = {first for first, *_ in names if not first.startswith("_")} - sys.stdlib_module_names
-    layers = {name[1] for name in names if name[0] == "dagiso_cli" and name[1:]}
-    return libraries - {"click", "dagiso_cli"}, layers - {"commands", "errors"}
+    libraries = {first for first, *_ in names if not first.startswith("_")} - sys.stdlib_module_names - {"cython_runtime"}
+    # A package alone costs nothing, as it loads its modules on demand.
+    layers = {name[1] for name in names if name[0] == "dagiso_cli" and name[2:]}
+    return libraries - {"click", "dagiso_cli"}, layers - {"commands"}
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])
@@ -47,21 +48,24 @@ def test_help_imports_only_click(command):
     [
         (f"ideal {G}", ENGINE, "algebra readers"),
         (f"saturate {G}", f"{ENGINE} {IGRAPH}", "algebra readers"),
-        ("saturate a->b->c", "pexpect ptyprocess", "algebra readers"),
+        ("saturate a->b->c", "", "algebra readers"),
         (f"decompose {G}", f"{ENGINE} {IGRAPH}", "algebra readers"),
         ("iso example2.json example2-relabelled.json", "", "isomorphism readers"),
-        (f"show {G}", f"cliquepicking {IGRAPH}", "readers"),
+        (f"show {G}", IGRAPH, "readers"),
         (f"show {G} --format dot", "", "readers"),
         (f"show {G} --format svg", IGRAPH, "readers"),
         ("classify --trees 5", f"numpy {IGRAPH}", "census"),
         ("classify --trees 5 --count", "", "census"),
+        ("identify z->x->y,x<->y", "flint", "algebra readers"),
+        ("iso a->b<-c a<->b<->c", "flint", "algebra isomorphism readers"),
+        ("fit abilities.lav abilities.csv --samples 301 --alpha 1e-9", "flint numpy", "algebra fitting readers"),
         (f"fit {G} example2.csv", "numpy", "fitting readers"),
     ],
 )
 def test_a_command_imports_only_what_it_uses(line, libraries, layers):
     found_libraries, found_layers = imported(line)
     assert found_libraries <= set(libraries.split())
-    assert found_layers <= {"models", "reports", *layers.split()}
+    assert found_layers <= {"api", "graphs", "models", "rings", "reports", *layers.split()}
 
 
 @pytest.mark.parametrize(

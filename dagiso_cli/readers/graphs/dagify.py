@@ -72,7 +72,7 @@ def _add_formula(formula: Expression, graph: MarkedGraph) -> list[str]:
     ]
     shape = "".join("x" if t.kind == "name" else t.text if t.kind == "symbol" else "?" for t in tokens)
     line = formula[0].line
-    if not re.fullmatch(r"x~~?x(?:\++~?x)*+", shape):
+    if not re.fullmatch(r"x~~?x(?>\++~?x)*+", shape):
         raise LineError(
             line, f"cannot read {_shown(formula)}; expected y ~ x + z or a ~~ b, with commas between"
         )

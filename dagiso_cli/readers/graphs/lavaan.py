@@ -18,11 +18,11 @@ UNDETERMINED = "# fixed only because no data can determine it"
 _GAP = r"(?>[\s;]++|[#!][^\n\v]*+)*+"
 _OPENING = (
     rf"{_GAP}(?:(?i:group|level)[ \t]*+:[^:]|efa\(|[\w. ]++=~"
-    rf"|[\w.]++(?:{_GAP}[+:]{_GAP}[\w.]++)*+{_GAP}[=<]?[ \t]*+[~˜∼])"
+    rf"|[\w.]++(?>{_GAP}[+:]{_GAP}[\w.]++)*+{_GAP}[=<]?[ \t]*+[~˜∼])"
 )
 _FORMULA_LINE = r"(?m)^[ \t]*+[\w.]++[ \t]*+(?:=~|~~|(?<= )~ )"
 _QUOTED_OPENING = (
-    rf"""[rR]?['"‘“]\(?(?:\\[nt]|\n\+)*+{_OPENING}(?![^"\n]*+"[ \t]*+(?:[,;\t"]|<-|-[->]|[→←↔]))"""
+    rf"""[rR]?['"‘“]\(?(?>\\[nt]|\n\+)*+{_OPENING}(?![^"\n]*+"[ \t]*+(?:[,;\t"]|<-|-[->]|[→←↔]))"""
 )
 _FITS = r"b?(?:sem|cfa|lavaan|growth)(?:\.mi|\.auxiliary|List)?"
 _STRING_FUNCTIONS = r"c|list|paste0?|sprintf|glue|g?sub|str_\w++"
@@ -42,7 +42,7 @@ def recognises(text: str) -> bool:
     if opening := re.match(_OPENING, text):
         line, _, rest = text[text.rfind("\n", 0, opening.end()) + 1 :].partition("\n")
         # A tilde may also be inside a name, in the first row of a table or in a literal.
-        in_table = rest.strip() and re.fullmatch(r"[\w.]++~[\w.]++(?:[,;\t ]\w[\w.]*+(?:~\w++)?)++", line)
+        in_table = rest.strip() and re.fullmatch(r"[\w.]++~[\w.]++(?>[,;\t ]\w[\w.]*+(?:~\w++)?)++", line)
         return not (in_table or re.match(r"[^#!]*?(?:->|<-|--|[→←↔])", line))
     if r_code.opens_otherwise(text):
         return False
