@@ -62,6 +62,8 @@ REFUSED = [
     ("strict digraph { a -> b [key=1]; a -> b [key=2] }", "under another key"),
     ("\u00e9->a, e\u0301->b", "look the same but differ"),
     ("dag { a ⇒ b }", "not '⇒'"),
+    ("from,to,how\na,b,->\nc,->\n", "-> stands where a node should"),
+    ('{"egdes": [["a", "b"]], "bidirected": [["c", "d"]]}', "'egdes' holds edges"),
     ("dga { u [latent] u -> a }", "expected dag {, not 'dga'"),
     ("dag { a -> b, c -> d }", "dagitty has no commas"),
     ("dag { a -> b c b-c }", "may be a name or an edge"),

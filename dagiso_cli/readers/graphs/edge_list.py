@@ -128,6 +128,8 @@ def _check_names(graph: MarkedGraph, table: Table) -> None:
     if "NA" in nodes and '"NA"' not in table.text and all(tail != "NA" for tail, _ in graph.directed):
         line = next(row.line for row in table.rows if "NA" in row.cells)
         raise LineError(line, 'NA may be a node or a missing value; write "NA" for a node, or nothing')
+    for name in never_quoted([name for name in nodes if not name.strip("<->")], table.text):
+        raise InputError(f"{name} stands where a node should; mend its row, or quote it")
     if len(nodes) > 1 and not linked:
         raise InputError("no row has both ends of an edge; for a graph without edges, use JSON or a matrix")
     if isolated := [name for name in nodes if name not in linked]:

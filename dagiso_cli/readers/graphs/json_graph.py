@@ -229,7 +229,9 @@ def _refuse_lost(unread: dict[str, Any], ids: set[str], declared: bool) -> None:
         if isinstance(first, dict):
             first = next(([first[a], first[b]] for a, b in _END_KEYS if a in first and b in first), None)
         known = [str(end) in ids for end in first] if isinstance(first, list) else []
-        if known in ([True, True], [True, True, False]) or (len(known) == 2 and meaning(key) == "?"):
+        # Where only the edges declare the nodes, a misspelt key takes its nodes with it.
+        is_pair = len(known) == 2 and not declared and (any(known) or str(first[0])[:1].isalpha())
+        if is_pair or known in ([True, True], [True, True, False]):
             remedy = 'use "edges", "undirected" or "bidirected"'
             raise InputError(f"{excerpt(key)} holds edges of no known kind; {remedy}")
         if ids and not declared and {name for name in value if isinstance(name, str)} > ids:
