@@ -38,7 +38,12 @@ def read_data(
     Returns
     -------
     Sample
-        It serves every graph on these nodes or on some of them. A malformed table is an `InputError`.
+        It serves every graph on these nodes or on some of them.
+
+    Raises
+    ------
+    InputError
+        If the table is malformed or ambiguous, lacks a node's column, or is singular.
 
     Examples
     --------

@@ -15,7 +15,7 @@ _LIST = re.compile(r"[,;~]|->|<-|--|^[-\d.\s]{0,99}[\d.]\s++-?\d")
 
 def parse(text: str) -> MarkedGraph:
     if not _FAMILIES.fullmatch(text):
-        if re.fullmatch(r"""\s*+(?:\[1\] ++)?(["'])(?:(?!\1)(?s:.))*+""", text):
+        if re.fullmatch(r"""\s*+(?:\[1\] ++)?(["'])(?>(?!\1)(?s:.))*+""", text):
             raise InputError("the quote is never closed; is the file cut short?")
         text = _WRAPPING.sub("", text)
         if rest := _FAMILIES.sub("", text, count=1):
