@@ -13,7 +13,7 @@ from dagiso_cli import algebra, isomorphism
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import Fibre, fibre
 from dagiso_cli.graphs.graph import Graph
-from dagiso_cli.isomorphism.patterns import same_pattern, skeleton, union
+from dagiso_cli.isomorphism.patterns import counterparts, same_pattern, skeleton, union
 from dagiso_cli.isomorphism.relabelling import inverse
 from dagiso_cli.isomorphism.variety import Finding, Variety, moved
 from dagiso_cli.models.chance import bits_for
@@ -35,7 +35,8 @@ def equivalent(g: Variety, h: Variety, budget: Budget | None = None, image: Imag
     found = without_engine(g, h, budget, image)
     if isinstance(found, Finding):
         return found
-    return _refuted(g, h, image, budget) or Finding(_solvable(*found, budget), False)
+    finding = _refuted(g, h, image, budget) or _with_hidden_shown(g, h, image, budget)
+    return finding or Finding(_solvable(*found, budget), False)
 
 
 def without_engine(
@@ -133,6 +134,19 @@ def _by_union(g: Variety, h: Variety, image: Image) -> Finding | None:
         if both.dimension == h.dimension:
             return Finding(True, both.dimension_proved)
     return None
+
+
+def _with_hidden_shown(g: Variety, h: Variety, image: Image, budget: Budget) -> Finding | None:
+    """Models that are equal on all their nodes are so on the observed ones, however hard the loadings are."""
+    first, second = moved(g.graph, image), h.graph
+    if not first.hidden or len(first.nodes) != len(second.nodes):
+        return None
+    ours, theirs = (
+        Variety(Model(Graph.from_arcs(len(some.nodes), some.arcs, some.bidirected_arcs), cyclic=True), g.seed)
+        for some in (first, second)
+    )
+    finding = equivalent(ours, theirs, budget, counterparts(first, second))
+    return finding if finding.holds else None
 
 
 def _refuted(g: Variety, h: Variety, image: Image, budget: Budget) -> Finding | None:

@@ -1,7 +1,7 @@
 """Proofs from the graphs alone that two varieties are equal. Observed nodes come first in every graph."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import count, product
 
 from dagiso_cli import graphs
 from dagiso_cli.graphs.cpdag import cpdag
@@ -47,11 +47,8 @@ def as_digraph(graph: Graph, observed: Sequence[int]) -> tuple[int, list[Arc], l
     return len(colours), arcs, colours
 
 
-def union(g: Graph, h: Graph) -> Graph:
-    """H with the edges of G as well, each hidden node of G taken for the likest one of H that is left.
-
-    Its variety holds both of theirs. So it shows G to lie in H if its dimension is that of H.
-    """
+def counterparts(g: Graph, h: Graph) -> list[int]:
+    """For each node of G, the one of H with the likest children, or else a new position after those of H."""
     n = len(g.observed)
     place = dict(zip(range(n), range(n)))
     ours, theirs = set(range(n, len(g.nodes))), set(range(n, len(h.nodes)))
@@ -64,8 +61,13 @@ def union(g: Graph, h: Graph) -> Graph:
         u, place[u] = max(product(ours, theirs), key=likeness)
         ours.remove(u)
         theirs.remove(place[u])
-    total = len(h.nodes) + len(ours)
-    place |= zip(sorted(ours), range(len(h.nodes), total))
+    place |= zip(sorted(ours), count(len(h.nodes)))
+    return [place[v] for v in range(len(g.nodes))]
+
+
+def union(g: Graph, h: Graph) -> Graph:
+    """Its variety holds both of theirs. So it shows G to lie in H if its dimension is that of H."""
+    n, total, place = len(g.observed), max(len(g.nodes), len(h.nodes)), counterparts(g, h)
     arcs, bidirected = ([(place[u], place[v]) for u, v in some] for some in (g.arcs, g.bidirected_arcs))
     return Graph.from_arcs(total, [*h.arcs, *arcs], [*h.bidirected_arcs, *bidirected], hidden=range(n, total))
 

@@ -56,6 +56,16 @@ def test_a_union_of_a_larger_dimension_shows_nothing():
     assert inclusion._by_union(variety("a->b, c, c<->d"), g, None) is None
 
 
+def test_a_loop_of_factors_is_reversed_without_solving_for_hard_loadings():
+    loadings = [(f, x) for k, f in enumerate("efgh") for x in range(12) if (x + k) % 4]
+    g, h, other = (
+        variety(Graph([*loadings, *paths], hidden=[*"efgh"]))
+        for paths in (["ef", "fg", "gh", "he"], ["fe", "gf", "hg", "eh"], ["eg", "gf", "fh", "he"])
+    )
+    assert inclusion._with_hidden_shown(g, h, None, Budget())[:2] == (True, False)
+    assert inclusion._with_hidden_shown(g, other, None, Budget()) is None
+
+
 def test_an_empty_fibre_does_not_refute_an_inclusion():
     inner, outer = "1<->3<->4, 2<->3, 2<->4, 5, 6", "2->4->3, 1<->2<->3, 2<->4, 5<->6"
     assert inclusion.point_fibre(variety(inner), variety(outer), None, Budget()).empty

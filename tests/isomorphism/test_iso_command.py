@@ -121,6 +121,13 @@ def test_latex_compiles_whatever_the_names(command, tmp_path):
     g, h = '"a_b$%"->"[é]"<-"}β", x--y', '"a_b$%"->"[é]"->"}β", x--y'
     requests = [["iso", g, h], ["iso", g, h, "--keep-labels"]]
     requests.append(["iso", h, "1<-2->3, 4->5"])
+    verma, factor = '"a_b$%"->2->3->"}β", "a_b$%"->3, 2<->"}β"', 'u->"a_b$%", u->2, u->3, u->"}β"'
+    requests += [
+        ["iso", verma, f'{verma}, "a_b$%"->"}}β"'],
+        ["iso", "f =~ a + b + c + d", "w->x->y->z, w->y"],
+    ]
+    requests.append(["iso", factor, f"{factor}, 2<->3", "--hidden", "u"])
+    requests.append(["iso", "1->2->3->4->1", "4->3->2->1->4", "--cyclic"])
     parts = [command(*request, "--format", "latex").stdout for request in requests]
     assert all(parts)
     lines = [r"\documentclass{article}\usepackage{amsmath}\begin{document}", *parts, r"\end{document}"]
