@@ -84,7 +84,7 @@ def fit(
     elif samples is not None or columns is not None or drop_incomplete:
         raise InputError("these data are already read; samples and drop_incomplete go to read_data")
     result = fit_models(graph, models, data, alpha, top, timeout)
-    for problem in result.problems:
+    for problem in (*result.problems, *(result.against.problems if result.against else ())):
         note(problem)
     return result
 

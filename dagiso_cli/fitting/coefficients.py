@@ -187,5 +187,7 @@ def coefficients(
     numbers = np.array([estimates, errors, standardized, standardized_errors])
     cells = numbers.astype(object)
     cells[~np.isfinite(numbers)] = None
-    columns = kinds, names[system.u], names[system.v], *cells, determined.tolist(), fixed.tolist()
+    verdicts = determined.astype(object)
+    verdicts[[k for k in unique.doubtful if determined[k]]] = None
+    columns = kinds, names[system.u], names[system.v], *cells, verdicts, fixed.tolist()
     return tuple(map(Coefficient._make, zip(*columns)))

@@ -64,7 +64,8 @@ class Coefficient(NamedTuple):
     standardized: float | None
     """With every node of variance 1; for a covariance, the correlation of the errors."""
     standardized_error: float | None
-    determined: bool
+    determined: bool | None
+    """None if it has no other value nearby, and the count of its values did not finish."""
     fixed: bool
     """Whether it is set to 1, to give a hidden node its unit."""
 

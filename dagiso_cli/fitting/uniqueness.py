@@ -18,6 +18,8 @@ class Uniqueness(NamedTuple):
     ambiguous: set[int]
     unchecked: str | None = None
     """Why the values could not be counted."""
+    doubtful: Sequence[int] = ()
+    """The parameters that this leaves in doubt."""
 
 
 def uniqueness(model: Model, districts: Sequence[District], timeout: float | None) -> Uniqueness:
@@ -30,7 +32,7 @@ def uniqueness(model: Model, districts: Sequence[District], timeout: float | Non
     try:
         counted = algebra.fibre_degree.identification(model, budget=algebra.budget.Budget(timeout))
     except EngineError as error:
-        return Uniqueness(markers, ambiguous, str(error))
+        return Uniqueness(markers, ambiguous, str(error), [k for part in doubtful for k in part.parameters])
     position = model.graph.position
     several = {
         (is_edge, *(position[name] for name in ends))

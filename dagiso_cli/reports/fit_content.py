@@ -95,13 +95,13 @@ def _coefficients(fit: Fit, notation: Notation) -> Iterator[str | Table]:
     rows = [
         [
             notation.coefficient(c),
-            *cells(c.estimate, c.standard_error, "none" if c.determined else "undetermined"),
+            *cells(c.estimate, c.standard_error, "undetermined" if c.determined is False else "none"),
             *cells(c.standardized, c.standardized_error, ""),
         ]
         for c in fit.coefficients
     ]
     yield Table(["coefficient", "estimate", "s.e.", "standardized", "s.e."], rows)
-    if not all(c.determined for c in fit.coefficients):
+    if any(c.determined is False for c in fit.coefficients):
         yield "undetermined: the covariances do not single out one value"
     if fit.unchecked:
         yield notation.words(f"a second set of values is not ruled out: {fit.unchecked}")

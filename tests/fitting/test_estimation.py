@@ -229,6 +229,7 @@ def test_what_has_several_values_is_known_without_finding_them(monkeypatch, grap
 def test_a_count_that_does_not_finish_is_owned_up_to():
     result = fit(TWO_VALUED, rows(TWO_VALUED, 500, 0), timeout=1e-9)
     assert "out of time" in result.unchecked
+    assert not any(c.determined for c in result.coefficients)
 
 
 def test_an_instrument_that_is_irrelevant_in_these_data_determines_nothing():
