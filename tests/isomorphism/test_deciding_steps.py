@@ -1,6 +1,7 @@
 """Steps whose faults the verdicts on random graphs would seldom show."""
 
 from itertools import combinations, product
+from math import prod
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ from mixed_zoo import factor_model, random_mixed, under_other_names
 
 from dagiso_cli import Budget, Graph
 from dagiso_cli.algebra import fibre_basis
-from dagiso_cli.algebra.fibre import Fibre, fibre
+from dagiso_cli.algebra.fibre import Fibre, _Entries, fibre
 from dagiso_cli.algebra.fibre_linear import eliminated
 from dagiso_cli.isomorphism import inclusion, matching, patterns
 from dagiso_cli.isomorphism.relabelling import carries
@@ -137,8 +138,11 @@ def test_a_linear_equation_that_waits_is_not_lost():
 def test_a_block_of_low_rank_says_nothing_of_the_loadings():
     # The other nodes meet the factors f and g through one path alone.
     loadings = [*product("fg", "12345"), *product("h", "6789"), ("h", "f")]
-    g = variety(Graph(loadings, hidden=["f", "g", "h"]))
-    assert not inclusion.point_fibre(g, g, None, Budget()).empty
+    model = Model(Graph(loadings, hidden=["f", "g", "h"]))
+    point = model.random_point(128)
+    spans = list(_Entries(model, point.sigma, {}).spans(point.prime))
+    values = [sum(c * prod(point.values[x] for x in monomial) for monomial, c in f.items()) for f in spans]
+    assert spans and not any(value % point.prime for value in values)
 
 
 def test_a_model_always_holds_its_own_point():
