@@ -9,14 +9,14 @@ from dagiso_cli.readers.claims.names import STAND_INS, Names
 from dagiso_cli.rings.terms import Pair, pair
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_BRACKETED = r"(?:[^()]|\([^()]*+\))*+"
+_BRACKETED = r"(?>[^()]|\([^()]*+\))*+"
 COVARIANCE = re.compile(
     rf"""(?: (?P<variance>\\?(?i:var))(?=\s*[(\[])
            | (?P<correlation>\\?rho|ρ|(?i:corr?)|r)
            | \\?[Ss]igma|[σΣ𝜎]|(?i:cov)|[sS] )
          (?: \s*_?\[(?P<square>[^\[\]]*+)\] | \s*_?\((?P<round>{_BRACKETED})\) | _\{{(?P<braced>[^{{}}]*+)\}}
-           | (?P<bare> _?[0-9]++(?:[_x][0-9]++)?+(?=[srσρ{SUPERSCRIPTS}]|\b(?!\.\w))
-                     | (?:(?![σρ{SUPERSCRIPTS}])[\w{STAND_INS}]|\.(?=\w))++ ) )""",
+           | (?P<bare> _?[0-9]++(?>[_x][0-9]++)?+(?=[srσρ{SUPERSCRIPTS}]|\b(?!\.\w))
+                     | (?>(?![σρ{SUPERSCRIPTS}])[\w{STAND_INS}]|\.(?=\w))++ ) )""",
     re.X,
 )
 DETERMINANT = re.compile(

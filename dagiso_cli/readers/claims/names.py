@@ -12,11 +12,11 @@ from dagiso_cli.rings.ring import Ring
 STAND_INS = "\U000f0000-\U0010fffd"
 """Private characters, each of which takes the place of one quoted or typeset name."""
 
-_GROUP = r"(?:\\.|[^{}\\])*+"
+_GROUP = r"(?>\\.|[^{}\\])*+"
 for _ in range(5):
-    _GROUP = rf"(?:\\.|[^{{}}\\]|\{{{_GROUP}\}})*+"
+    _GROUP = rf"(?>\\.|[^{{}}\\]|\{{{_GROUP}\}})*+"
 _NAME = re.compile(
-    rf""""(?:\\.|[^"\\])*+"|(?<![\w'])'[^']*+'|“[^“”]*+”|`[^`]*+`|[{STAND_INS}]"""
+    rf""""(?>\\.|[^"\\])*+"|(?<![\w'])'[^']*+'|“[^“”]*+”|`[^`]*+`|[{STAND_INS}]"""
     rf"|\{{(?:\\[a-zA-Z]++(?:\{{\w\}})?|o)\}}|\\(?:text|textrm|mathrm|mathit)\{{(?P<text>{_GROUP})\}}",
     re.S,
 )

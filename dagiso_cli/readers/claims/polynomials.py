@@ -22,7 +22,7 @@ MAX_DEPTH = 100
 
 _Terms: TypeAlias = dict[Monomial, int | Fraction]
 
-_SPACE = re.compile(r"(?:\s|\$(?:\{\})?|&|\\[,;:! \\]|\\(?:left|right|quad)\b)*+")
+_SPACE = re.compile(r"(?>\s|\$(?:\{\})?|&|\\[,;:! \\]|\\(?:left|right|quad)\b)*+")
 _EQUALS = re.compile("==?")
 _SIGN = re.compile("[-+−–]")
 _TIMES = re.compile(r"\*(?!\*)|[·⋅×]|\\cdot|\\times")
