@@ -12,7 +12,7 @@ from pathlib import Path
 import dagiso_cli
 from benchmarks.fitting import simulate
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
-from dagiso_cli import Dag
+from dagiso_cli import Dag, Graph
 
 ALGEBRA = "text json latex m2 singular sympy"
 # The command line, its formats, and the same through the API. {} is the input.
@@ -27,6 +27,19 @@ CASES = [
     ("iso {0} {0}", "large", "text json", "compare(read_graph({0!r}), read_graph({0!r}))"),
     ("show {}", "large", "text json dot dagitty", "model_id(read_graph({!r}))"),
     ("show {}", "sparse", "d6 svg tikz", ""),
+    ("show {}", "factors", "text json latex lavaan", "model_of({!r}).dimension"),
+    ("show {} --parametrization", "factors", "text json latex", "parametrization({!r})"),
+    (
+        "show {} --implied --relations minimal",
+        "sparse mixed",
+        "text",
+        "list(implied_independences({!r}, 'minimal'))",
+    ),
+    ("holds {} cov(x0,x4)*cov(x1,x5)=cov(x0,x5)*cov(x1,x4)", "factors", "text", "holds({!r}, 'x0 _||_ x4')"),
+    ("iso {0} {0}.renamed", "factors", "text", "compare({0!r}, {0!r} + '.renamed')"),
+    ("identify {}", "factors", "text", "identify({!r})"),
+    ("identify {}", "mixed", "text", "identify({!r})"),
+    ("classify --mixed {} --bow-free", "mixed census", "text json html", "list(mixed_classes({}, True))"),
     ("classify --trees {}", "trees", "text json d6", "sum(1 for _ in tree_classes({}))"),
     ("classify --dags {}", "dags", "text json d6 svg tikz html", "sum(1 for _ in dag_classes({}))"),
     (
@@ -56,6 +69,22 @@ def inputs(folder: Path) -> dict[str, list[tuple[str, str]]]:
         lines = [",".join(dag.nodes), *(",".join(f"{x:.6f}" for x in row) for row in table.tolist())]
         (folder / f"data{rows}.csv").write_text("\n".join(lines))
         data.append((f"20 by {rows}", str(folder / f"data{rows}")))
+
+    def factors(count: int) -> tuple[str, str]:
+        """A chain of factors with four indicators each, and beside it the same under other names."""
+        path = folder / f"factors{count}.lav"
+        for place, f, x in (path, "f", "x"), (Path(f"{path}.renamed"), "g", "y"):
+            lines = [f"{f}{k} =~ " + " + ".join(f"{x}{4 * k + i}" for i in range(4)) for k in range(count)]
+            place.write_text("\n".join(lines + [f"{f}{k} ~ {f}{k - 1}" for k in range(1, count)]))
+        return f"{count} factors", str(path)
+
+    def mixed(n: int, edges: int) -> tuple[str, str]:
+        dag, path = random_dag(rng, n, edges), folder / f"mixed{n}.json"
+        arcs = rng.sample(dag.arcs, edges)
+        graph = Graph.from_arcs(n, arcs[edges // 4 :], arcs[: edges // 4])
+        path.write_text(dagiso_cli.graph_text(graph, "json"))
+        return f"mixed, {n} nodes", str(path)
+
     return {
         "sparse": graphs("sparse", random_dag(rng, 16, 20), random_dag(rng, 50, 62)),
         "ring": graphs("ring", chain(6, (0, 5)), chain(10, (0, 9))),
@@ -65,31 +94,47 @@ def inputs(folder: Path) -> dict[str, list[tuple[str, str]]]:
         "trees": [("9", "9"), ("11", "11")],
         "dags": [("5", "5"), ("6", "6")],
         "data": data,
+        "factors": [factors(3), factors(30)],
+        "sparse mixed": [mixed(12, 16), mixed(40, 52)],
+        "mixed": [mixed(30, 60), mixed(300, 600)],
+        "mixed census": [("4", "4"), ("5", "5")],
     }
 
 
-def _cells(run: Run) -> list[object]:
+def _times(runs: list[Run]) -> str:
     # A model may be rejected by chance, which is status 1.
-    return [run.seconds if run.status in (0, 1) else "failed", round(run.peak_mb)]
+    return "; ".join(f"{run.seconds:.2f}" if run.status in (0, 1) else "failed" for run in runs)
 
 
 def rows(folder: Path) -> Iterator[list[object]]:
     arguments = inputs(folder)
     for line, kind, formats, call in CASES:
         sizes, paths = zip(*arguments[kind])
-        label = "`" + " ".join(word for word in line.split() if "{" not in word) + "`"
-        for name in formats.split():
-            commands = (
-                [DAGISO, *(word.format(path) for word in line.split()), "--format", name] for path in paths
-            )
-            yield [label, "; ".join(sizes), name, *(cell for c in commands for cell in _cells(timed(c, 60)))]
+        label = "`" + " ".join(word for word in line.split() if not set("{(") & set(word)) + "`"
+        runs = {
+            name: [
+                timed([DAGISO, *(w.format(path) for w in line.split()), "--format", name], 60)
+                for path in paths
+            ]
+            for name in formats.split()
+        }
+        failed = [name for name in runs if any(run.status not in (0, 1) for run in runs[name])]
+        slowest = max(failed or runs, key=lambda name: runs[name][-1].seconds)
+        peak = max(run.peak_mb for both in runs.values() for run in both)
+        through_api: list[Run] = []
         if call:
             names = "from dagiso_cli import " + ", ".join(_names(call))
             programs = ([sys.executable, "-c", f"{names}\n{call.format(path)}"] for path in paths)
-            runs = [timed(program, 60) for program in programs]
-            if any(run.status for run in runs):
+            through_api = [timed(program, 60) for program in programs]
+            if any(run.status for run in through_api):
                 raise AssertionError(f"{call} failed")
-            yield [label, "; ".join(sizes), "API", *(cell for run in runs for cell in _cells(run))]
+        yield [
+            label,
+            "; ".join(sizes),
+            f"{slowest}: {_times(runs[slowest])}",
+            _times(through_api),
+            round(peak),
+        ]
 
 
 def _names(call: str) -> list[str]:
@@ -98,7 +143,9 @@ def _names(call: str) -> list[str]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["command", "inputs", "format", "usual, s", "MB", "tenfold, s", "MB"], rows(Path(folder)))
+        print_table(
+            ["Command", "Usual; tenfold", "Slowest format, s", "API, s", "Peak MB"], rows(Path(folder))
+        )
 
 
 if __name__ == "__main__":

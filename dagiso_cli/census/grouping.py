@@ -15,7 +15,7 @@ from dagiso_cli.census.workers import parallel_map
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.canonical import MAX_DECODABLE, model_id
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.directed import directed, unselected
+from dagiso_cli.graphs.directed import acyclic
 from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.graphs.labelling import as_digraph, canonical_order, renumbered
 
@@ -46,7 +46,7 @@ class Group(NamedTuple, Generic[Name]):
 
 def accepted(graph: Graph) -> Graph:
     """With its undirected edges oriented. Selection and cycles are refused."""
-    return directed(unselected(graph))
+    return acyclic(graph, "classify")
 
 
 def group(

@@ -10,11 +10,6 @@ def directed(graph: Graph, cyclic: bool = False) -> Graph:
     if isinstance(graph, Dag):
         return graph
     count = len(graph.undirected_arcs)
-    if not (count or graph.bidirected_arcs or graph.hidden or graph.selected):
-        try:  # The usual case, which a batch meets by the million.
-            return Dag.of(graph)
-        except InputError:
-            pass
     graph = extension(graph, cyclic)
     if count:
         note(
@@ -42,11 +37,16 @@ def unselected(graph: Graph) -> Graph:
     return graph
 
 
-def as_dag(graph: Graph, purpose: str = "this") -> Dag:
-    """The DAG that `graph` denotes. What a DAG cannot hold is refused by name."""
+def acyclic(graph: Graph, purpose: str) -> Graph:
+    """As `directed`, for what has no `--cyclic` and no use for a selected node."""
     if not graph.is_acyclic:
         raise _cycle_error(graph, f"{purpose} takes no feedback loop, unlike iso or show with --cyclic")
-    graph = directed(unselected(graph))
+    return directed(unselected(graph))
+
+
+def as_dag(graph: Graph, purpose: str = "this") -> Dag:
+    """The DAG that `graph` denotes. What a DAG cannot hold is refused by name."""
+    graph = acyclic(graph, purpose)
     if isinstance(graph, Dag):
         return graph
     if graph.hidden:

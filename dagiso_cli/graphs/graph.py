@@ -282,14 +282,14 @@ class Graph:
         symmetric = (map(frozenset, pairs) for pairs in (self.bidirected, self.undirected))
         return tuple(map(frozenset, (self.nodes, self.edges, *symmetric, self.hidden, self.selected)))
 
-    @cached_property
+    @property
     def _peeled(self) -> tuple[int, ...]:
-        return self._peel()
-
-    def _peel(self) -> tuple[int, ...]:
-        fields = vars(self)
-        fields["parents"], fields["children"] = adjacency = _adjacency(len(self.nodes), self.arcs)
-        return tuple(peeled(*adjacency))
+        # Cached by hand: a census makes millions of graphs, and cached_property takes a lock.
+        fields = self.__dict__
+        if "_order" not in fields:
+            fields["parents"], fields["children"] = adjacency = _adjacency(len(self.nodes), self.arcs)
+            fields["_order"] = tuple(peeled(*adjacency))
+        return fields["_order"]  # type: ignore[no-any-return]
 
     def _named(self, arcs: Iterable[Arc]) -> tuple[Edge, ...]:
         nodes = self.nodes
@@ -340,10 +340,6 @@ class Dag(Graph):
         if self.bidirected_arcs or self.undirected_arcs or self.hidden or self.selected:
             marks = " or ".join(key for key in _MARKS if getattr(self, key))
             raise InputError(f"a Dag has nothing {marks}; use Graph")
-        # Set at once, since a census makes millions and a cached property is slow.
-        fields = vars(self)
-        if "_peeled" not in fields:
-            fields["_peeled"] = self._peel()
         if len(self._peeled) < len(self.nodes):
             super()._check()
             raise InputError(f"not acyclic: {self.describe_cycle()}")

@@ -41,4 +41,6 @@ def test_no_function_imports():
     for path in Path(dagiso_cli.__file__).parent.rglob("*.py"):
         for function in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(function, ast.FunctionDef):
-                assert not any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function)), path
+                assert not any(
+                    isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function)
+                ), path

@@ -32,7 +32,11 @@ def imported(line):
     command = [sys.executable, "-c", SPY, *shlex.split(line)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, cwd=EXAMPLES)
     names = [name.split(".") for name in done.stderr.splitlines()[-1].split()]
-    libraries = {first for first, *_ in names if not first.startswith("_")} - sys.stdlib_module_names - {"cython_runtime"}
+    libraries = (
+        {first for first, *_ in names if not first.startswith("_")}
+        - sys.stdlib_module_names
+        - {"cython_runtime"}
+    )
     # A package alone costs nothing, as it loads its modules on demand.
     layers = {name[1] for name in names if name[0] == "dagiso_cli" and name[2:]}
     return libraries - {"click", "dagiso_cli"}, layers - {"commands"}
@@ -58,7 +62,11 @@ def test_help_imports_only_click(command):
         ("classify --trees 5 --count", "", "census"),
         ("identify z->x->y,x<->y", "flint", "algebra readers"),
         ("iso a->b<-c a<->b<->c", "flint", "algebra isomorphism readers"),
-        ("fit abilities.lav abilities.csv --samples 301 --alpha 1e-9", "flint numpy", "algebra fitting readers"),
+        (
+            "fit abilities.lav abilities.csv --samples 301 --alpha 1e-9",
+            "flint numpy",
+            "algebra fitting readers",
+        ),
         (f"fit {G} example2.csv", "numpy", "fitting readers"),
     ],
 )
