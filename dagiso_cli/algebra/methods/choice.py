@@ -38,10 +38,7 @@ def choose(problem: Problem) -> Solver | None:
         return methods.polytrees.generators
     if least_codimension <= 0 and model.dimension == variables:
         return None
-    is_small = (
-        least_codimension <= CERTIFIED_CODIMENSION and variables - model.dimension <= CERTIFIED_CODIMENSION
-    )
-    if problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, is_small):
+    if problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, least_codimension):
         return methods.low_degree.generators
     if least_codimension > MAX_CODIMENSION:
         raise _beyond_reach(
@@ -49,6 +46,7 @@ def choose(problem: Problem) -> Solver | None:
             f"a component has codimension {least_codimension:,}, and the limit is {MAX_CODIMENSION}",
             "--max-degree 2 gives the generators of low degree",
         )
+    is_small = variables - model.dimension <= CERTIFIED_CODIMENSION
     if not model.graph.is_acyclic:
         longest = max(map(len, strong_components(model.graph)))
         return methods.rounds.generators if is_small and longest > SHORT_LOOP else methods.feedback.generators
@@ -74,12 +72,11 @@ def is_polytree(problem: Problem) -> bool:
     return dag is not None and len(dag.arcs) < len(dag.nodes) and problem.method == "elimination"
 
 
-def _linear_algebra_degree(problem: Problem, is_small: bool) -> int:
+def _linear_algebra_degree(problem: Problem, codimension: int) -> int:
     """The highest degree in which linear algebra beats a truncated elimination."""
     if not problem.model.graph.is_acyclic:
         return 5  # The elimination of a loop cannot be truncated.
-    # Its work grows with the dimension, and that of elimination with the codimension.
-    return 3 if is_small or 2 * len(problem.model.parameters) > len(problem.variables) + 20 else 4
+    return 4 if codimension > 28 else 3
 
 
 def _beyond_reach(problem: Problem, cause: str, advice: str) -> Unfinished:

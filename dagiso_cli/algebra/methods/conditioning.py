@@ -11,7 +11,8 @@ from dagiso_cli.graphs.cpdag import cpdag
 
 def sources(problem: Problem) -> list[int]:
     """The nodes that can come first. Generators of high degree in the first node are found soonest."""
-    graph = problem.model.graph
+    graph = problem.model.dag
+    assert graph
     heads = {head for _, head in cpdag(graph).arcs}
     return [s.node for s in plan(graph, range(len(graph.nodes)), len(graph.nodes)) if s.node not in heads]
 

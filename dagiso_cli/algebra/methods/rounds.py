@@ -99,7 +99,7 @@ class _Judge:
             return Generators(found, None, result.hilbert_numerator)
         whole, top = found, max(map(degree, found))
         for v in result.doubtful:
-            if (marginal := self._marginal(v, _GROWTH * allowance)) is None:
+            if (marginal := self._marginal(v, _GROWTH**2 * allowance)) is None:
                 return None
             whole = [f for f in whole if v in multidegree(f)] + marginal
         # A new generator of lower degree might make an old one needless.
