@@ -34,18 +34,20 @@ class Section:
         self.forms = residues(np.array(list(forms.values()), float))
         self.c, self.k = c, self.forms.shape[1] - c
         self._generators, self._budget = generators, budget
-        self.sizes = [1]
-        """The number of basis elements in each degree."""
         self.tables: list[Rows] = []
         """`tables[d][v, b]` is x_v times the basis element b of degree d."""
         self.relations = [np.zeros((0, 1))]
         """The minimal generators of K in each degree."""
         self.span = Echelon(1)
         """K in the last degree."""
-        # A basis element is x_u times one of the degree below, and u is its last variable.
-        self._last = np.zeros(1, np.intp)
-        self._below = np.zeros(1, np.intp)
-        self._dropped = (self._last[:0], self._below[:0])
+        # In each degree, a basis element is x_u times one of the degree below, and u is its last variable.
+        self._last, self._below = [np.zeros(1, np.intp)], [np.zeros(1, np.intp)]
+        self._dropped = (np.zeros(0, np.intp), np.zeros(0, np.intp))
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of basis elements in each degree."""
+        return list(map(len, self._last))
 
     @property
     def is_finished(self) -> bool:
@@ -59,15 +61,16 @@ class Section:
         """Add the next degree."""
         d = len(self.tables)
         # The candidates for the basis are the products that keep the variables in order.
-        last, below = np.nonzero(np.arange(self.c)[:, None] >= self._last)
-        self.sizes.append(len(last))
+        last, below = np.nonzero(np.arange(self.c)[:, None] >= self._last[d])
+        self._last.append(last)
+        self._below.append(below)
         table = np.zeros((self.c, self.sizes[d], self.width(d + 1)))
         table[last, below, np.arange(len(last))] = 1
         self.tables.append(table)
         for u in range(self.c - 1, 0, -1):
-            if len(these := np.flatnonzero(self._last == u)):
-                earlier = self.tables[d - 1][:u, self._below[these]]
-                table[:u, these] = self._times(u, np.concatenate(earlier), d).reshape(u, len(these), -1)
+            if len(these := np.flatnonzero(self._last[d] == u)):
+                for v in range(u):
+                    table[v, these] = self._times(u, self.tables[d - 1][v, self._below[d][these]], d)
 
         found = Echelon(table.shape[2])
         for v in range(self.k):
@@ -85,14 +88,14 @@ class Section:
         dropped, values = found.pivots[drops], found.rows[drops][:, kept]
         self.tables[d] = table.take(kept, axis=2)
         for old, new in zip(table, self.tables[d]):
-            new -= old.take(dropped, axis=1) @ values
-            residues(new)
+            factors = old.take(dropped, axis=1)
+            changed = factors.any(axis=1)
+            new[changed] = residues(new[changed] - factors[changed] @ values)
         self.span = Echelon(len(kept))
         self.span.add(found.rows[~drops][:, kept])
         self.relations.append(found.rows[known:][~drops[known:]][:, kept])
         self._dropped = last[np.sort(dropped)], below[np.sort(dropped)]
-        self._last, self._below = np.delete(last, dropped), np.delete(below, dropped)
-        self.sizes[-1] = len(self._last)
+        self._last[-1], self._below[-1] = np.delete(last, dropped), np.delete(below, dropped)
 
     def width(self, d: int) -> int:
         return self.starts(d)[-1]
@@ -101,7 +104,7 @@ class Section:
         """Where the columns of each degree in z begin, in a row of degree d, and where the last end."""
         starts = [0]
         for j in range(d + 1):
-            starts.append(starts[-1] + len(monomials(self.k, j)) * self.sizes[d - j])
+            starts.append(starts[-1] + len(monomials(self.k, j)) * len(self._last[d - j]))
         return starts
 
     def _times(self, v: int, rows: Rows, d: int) -> Rows:
@@ -112,18 +115,25 @@ class Section:
             self._add_multiple(product, (v - self.c,), rows, d)
             return product
         start = 0
-        for j in range(d + 1):
-            table = self.tables[d - j][v]
-            for monomial in monomials(self.k, j) if len(table) else ():
-                self._add_multiple(product, monomial, rows[:, start : start + len(table)] @ table, d - j + 1)
-                start += len(table)
+        for e in range(d, -1, -1):
+            # Where the product is a basis element again, as it mostly is for the last x, a copy does.
+            targets = np.flatnonzero(self._last[e + 1] == v)
+            sources, size = self._below[e + 1][targets], len(self._last[e])
+            others = np.delete(np.arange(size), sources)
+            table = self.tables[e][v, others] if len(sources) else self.tables[e][v]
+            for monomial in monomials(self.k, d - e) if size else ():
+                block = rows[:, start : start + size]
+                part = block.take(others, axis=1) @ table
+                part[:, targets] += block.take(sources, axis=1)
+                self._add_multiple(product, monomial, part, e + 1)
+                start += size
         return residues(product)
 
     def _add_multiple(self, total: Rows, factor: tuple[int, ...], rows: Rows, d: int) -> None:
         """Add rows of degree d times a monomial in z."""
         starts, start = self.starts(d + len(factor)), 0
         for j in range(d + 1):
-            if size := self.sizes[d - j]:
+            if size := len(self._last[d - j]):
                 for monomial in monomials(self.k, j):
                     product = tuple(sorted(factor + monomial))
                     to = starts[len(product)] + size * monomials(self.k, len(product))[product]
