@@ -20,8 +20,8 @@ from dagiso_cli.models.chance import bits_for
 from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import nonzero_covariances
 
-_FIRST_BITS = 192
-_MAX_CERTIFIED = 64  # Nodes. Past them, a proof by ranks would take longer than the test did.
+_FIRST_BITS = 150  # Five of Python's digits, and enough for most graphs of 100 nodes.
+_MAX_CERTIFIED = 64  # Nodes. Past them, a proof by dimensions would take longer than the test did.
 # A strict inclusion may be left undecided, so it is not worth a long wait for Macaulay2.
 _MAX_UNKNOWNS = 12
 _MAX_IDEAL = 5  # Nodes. Only the ideal shows what lies in the closure of a model and not in the model.
@@ -98,10 +98,12 @@ def is_certified(g: Variety, h: Variety, image: Image = None) -> bool:
 
 
 def _is_certainly_inside(g: Variety, h: Variety, image: Image) -> bool:
+    if len(g.nodes) > _MAX_CERTIFIED:
+        return False
     # H may fill the space in which only some covariances vanish.
     if h.dimension == nonzero_covariances(union(moved(g.graph, image), h.graph)):
         return True
-    finding = _by_union(g, h, image) if len(g.nodes) <= _MAX_CERTIFIED else None
+    finding = _by_union(g, h, image)
     return finding is not None and finding.proved
 
 

@@ -28,8 +28,8 @@ def random_prime(bits: int, seed: int, draw: int) -> int:
 
 
 def bits_for(size: int) -> int:
-    """The bits of a prime at which one draw is enough. They are rounded up, so that primes get reused."""
-    return -(-(size.bit_length() + 2 + SAFETY) // 64) * 64
+    """The bits of a prime at which one draw is enough. They are rounded up to Python's digits."""
+    return -(-(size.bit_length() + 2 + SAFETY) // 30) * 30
 
 
 def draws_for(size: int, safety: int = SAFETY) -> int:
