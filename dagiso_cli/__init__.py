@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from dagiso_cli.api.classes import mixed_classes as mixed_classes
     from dagiso_cli.api.classes import tree_classes as tree_classes
     from dagiso_cli.api.fitting import fit as fit
+    from dagiso_cli.api.graphs import LatentDag as LatentDag
     from dagiso_cli.api.graphs import graph_text as graph_text
     from dagiso_cli.api.graphs import implied_independences as implied_independences
     from dagiso_cli.api.graphs import members as members
@@ -50,7 +51,6 @@ if TYPE_CHECKING:
     from dagiso_cli.graphs.canonical import dag_from_id as dag_from_id
     from dagiso_cli.graphs.graph import Dag as Dag
     from dagiso_cli.graphs.graph import Graph as Graph
-    from dagiso_cli.graphs.graph import LatentDag as LatentDag
     from dagiso_cli.graphs.model_class import ModelClass as ModelClass
     from dagiso_cli.isomorphism.verdict import Verdict as Verdict
     from dagiso_cli.readers.data.samples import read_data as read_data
@@ -73,6 +73,7 @@ else:
         ],
         "api.fitting": ["fit"],
         "api.graphs": [
+            "LatentDag",
             "graph_text",
             "implied_independences",
             "members",
@@ -88,7 +89,7 @@ else:
         "errors": ["DagisoError", "DagisoWarning", "EngineError", "InputError"],
         "fitting.results": ["Fit"],
         "graphs.canonical": ["dag_from_id"],
-        "graphs.graph": ["Dag", "Graph", "LatentDag"],
+        "graphs.graph": ["Dag", "Graph"],
         "graphs.model_class": ["ModelClass"],
         "isomorphism.verdict": ["Verdict"],
         "readers.data.samples": ["read_data"],

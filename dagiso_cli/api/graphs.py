@@ -2,12 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dagiso_cli import graphs, models, reports
 from dagiso_cli.graphs.directed import as_dag, directed, unselected
-from dagiso_cli.graphs.graph import Dag, Graph, LatentDag
+from dagiso_cli.graphs.graph import Dag, Edges, Graph
+from dagiso_cli.graphs.names import Name
 from dagiso_cli.readers.sources import GraphLike, Source, as_graph, read_source
+
+
+class LatentDag(Graph):
+    """A `Graph` made of a DAG, the nodes of it that are hidden, and bidirected edges.
+
+    Parameters
+    ----------
+    dag
+        A literal, a path, a `Graph` or a networkx graph. Its own marks are kept.
+    hidden, bidirected
+        Names, and pairs of names.
+
+    Raises
+    ------
+    InputError
+        For a cycle, a name that is no node, or no observed node.
+
+    Examples
+    --------
+    >>> LatentDag("a<-u->b", ["u"]).observed
+    ('a', 'b')
+    """
+
+    def __init__(self, dag: GraphLike, hidden: Iterable[Name] = (), bidirected: Edges = ()) -> None:
+        graph = directed(as_graph(dag))
+        marked = graph.replace(hidden=hidden, bidirected=[*graph.bidirected, *bidirected])
+        vars(self).update(vars(marked.replace(hidden=graph.hidden + marked.hidden)))
+
+    @property
+    def dag(self) -> Dag:
+        """The nodes and the directed edges."""
+        return Dag.from_arcs(self.nodes, self.arcs)
 
 
 def read_graph(

@@ -345,22 +345,6 @@ class Dag(Graph):
             raise InputError(f"not acyclic: {self.describe_cycle()}")
 
 
-class LatentDag(Graph):
-    """A `Graph` made of a DAG, the nodes of it that are `hidden`, and `bidirected` edges.
-
-    >>> LatentDag(Dag([("u", "a"), ("u", "b")]), ["u"]).observed
-    ('a', 'b')
-    """
-
-    def __init__(self, dag: Graph, hidden: Iterable[Name] = (), bidirected: Edges = ()) -> None:
-        vars(self).update(vars(dag.replace(hidden=hidden, bidirected=bidirected)))
-
-    @property
-    def dag(self) -> Dag:
-        """The nodes and the directed edges."""
-        return Dag.from_arcs(self.nodes, self.arcs)
-
-
 def reachable(adjacency: Sequence[Iterable[int]], start: Iterable[int]) -> set[int]:
     """`start` and all that it leads to: ancestors along `parents`, descendants along `children`."""
     seen = set(start)
