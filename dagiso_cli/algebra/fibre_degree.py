@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from dagiso_cli import algebra
+from dagiso_cli import algebra, graphs
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import fibre, fixing_order
 from dagiso_cli.errors import EngineError, InputError
@@ -51,9 +52,6 @@ class Identification:
 
 def identification(model: Model, seed: int = 0, budget: Budget | None = None) -> Identification:
     budget = budget or Budget()
-    if (given := model.graph.given) and given.hidden:
-        a, b = given.sorted().undirected[0]
-        raise InputError(given.placed(f"with hidden nodes, the direction of {a} -- {b} matters; direct it"))
     model = Model(model.graph.sorted(), cyclic=True)
     if model.is_bow_free:  # The parents of each node are instruments for it.
         return _result(model, model.dimension, 1, [1] * len(model.parameters), [], True)
@@ -66,6 +64,21 @@ def identification(model: Model, seed: int = 0, budget: Budget | None = None) ->
             if found.proved or seen[found] >= _QUORUM:
                 return found
     raise EngineError(f"{_MAX_ATTEMPTS} random points did not agree on the counts; try another --seed")
+
+
+def check_directed(model: Model) -> None:
+    """An edge that may point either way has no coefficient to speak of."""
+    given = model.graph.given
+    if given is None:
+        return
+    loose = given.sorted().undirected
+    if model.dag:
+        some = [set(dag.edges) for dag in islice(graphs.members.members(model.dag.sorted()), 2)]
+        loose = tuple(edge for edge in loose if edge in some[0] ^ some[-1])
+    for a, b in loose:
+        raise InputError(
+            given.placed(f"what is identified depends on the direction of {a} -- {b}; direct it")
+        )
 
 
 def _attempt(model: Model, seed: int, budget: Budget) -> tuple[Identification | None, int]:

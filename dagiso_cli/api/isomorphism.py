@@ -96,7 +96,7 @@ def identify(
     Raises
     ------
     InputError
-        For a cycle without `cyclic`, or a selected node.
+        For a cycle without `cyclic`, a selected node, or an undirected edge that may point either way.
     EngineError
         If the equations need Macaulay2, and that is missing or does not finish.
 
@@ -107,7 +107,9 @@ def identify(
     >>> identify("x->y, x<->y").edges
     (EdgeValues(tail='x', head='y', values=None),)
     """
-    return algebra.fibre_degree.identification(Model(as_graph(graph, cyclic), cyclic), seed, budget)
+    model = Model(as_graph(graph, cyclic), cyclic)
+    algebra.fibre_degree.check_directed(model)
+    return algebra.fibre_degree.identification(model, seed, budget)
 
 
 def isodag(g: GraphLike, h: GraphLike, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:

@@ -41,6 +41,7 @@ def identify(
       dagiso identify 'z->x->y, x<->y'
     """
     model = models.model.Model(reader.graph(g, hidden), cyclic)
+    algebra.fibre_degree.check_directed(model)
     with commands.algebra.watched(timeout, None) as budget:
         found = algebra.fibre_degree.identification(model, seed, budget)
     report = reports.identification

@@ -162,10 +162,11 @@ def test_unlucky_points_are_outvoted(monkeypatch):
         identify(TWOFOLD)
 
 
-def test_an_undirected_edge_beside_a_hidden_node_is_refused():
-    assert identify("a--b--c").degree == 1
-    with pytest.raises(InputError, match="the direction of a -- u matters"):
-        identify("dag{u [latent] u--a u->b u->c}")
+def test_an_edge_that_may_point_either_way_is_refused():
+    assert identify("a->b--c").edges == (("a", "b", 1), ("b", "c", 1))
+    for graph, edge in ("a->b--c, x--y", "x -- y"), ("dag{u [latent] u--a u->b u->c}", "a -- u"):
+        with pytest.raises(InputError, match=f"the direction of {edge};"):
+            identify(graph)
 
 
 def test_a_cycle_needs_its_option_and_a_budget_holds():
