@@ -8,8 +8,8 @@ import pytest
 from algebra.referee import Claims, degree, evaluate, integer_covariance, listed, peer, spanned
 from zoo import chain, numbered, random_dag
 
+from dagiso_cli import Dag, LatentDag
 from dagiso_cli.api.ideals import vanishing_ideal
-from dagiso_cli.graphs.graph import Dag, LatentDag
 
 ONE_FACTOR = numbered(5, 51, 52, 53, 54)
 TWO_FACTORS = Dag.from_arcs(7, [(h, v) for h in (5, 6) for v in range(5)])

@@ -11,10 +11,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from zoo import EXAMPLE_2, random_dag
 
-from dagiso_cli import read_graph, read_latent_graph
+from dagiso_cli import Dag, LatentDag, read_graph, read_latent_graph
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.cpdag import cpdag
-from dagiso_cli.graphs.graph import Dag, LatentDag
 from dagiso_cli.graphs.literal import node_text
 from dagiso_cli.reports.graph_formats import graph_text
 
