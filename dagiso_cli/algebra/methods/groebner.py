@@ -49,13 +49,19 @@ def generators(problem: Problem, write: Callable[[Problem], str], budget: Budget
                     yield some
                     if process.finished():
                         break
-            found = [parse(text) for _, text in process.results()]
+            found = read(list(process.results()), problem.max_degree)
     except Unfinished:
         if not budget.expired:
             give_up = time.monotonic() + _LAST_SECONDS
             yield from takewhile(lambda _: time.monotonic() < give_up, _low_degrees(problem, reached, budget))
         raise
-    yield Generators(found, problem.max_degree)
+    yield found
+
+
+def read(lines: list[tuple[str, str]], max_degree: int | None = None) -> Generators:
+    """What a program has printed. One that was cut off gives the degree up to which it has all."""
+    degree = next((int(text) for tag, text in lines if tag == "degree"), max_degree)
+    return Generators([parse(text) for tag, text in lines if tag == "generator"], degree)
 
 
 def _low_degrees(problem: Problem, reached: int, budget: Budget) -> Iterator[Generators]:

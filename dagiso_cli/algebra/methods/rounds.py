@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import count, takewhile
 from math import comb, isqrt
 from random import Random
@@ -15,7 +16,7 @@ from dagiso_cli.algebra import engine, methods
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.problem import Generators, Problem
 from dagiso_cli.models.model import Model
-from dagiso_cli.rings.terms import Terms, degree, multidegree, parse
+from dagiso_cli.rings.terms import Terms, degree, multidegree
 
 _FIRST_ALLOWANCE = 5000
 _GROWTH = 3
@@ -44,10 +45,10 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
 
 
 def _of_dag(problem: Problem, judge: _Judge, budget: Budget) -> Iterator[tuple[Generators, int]]:
-    """What each search finds, with its allowance, or with 0 if the next search is sure to find more."""
+    """What each search finds, with its allowance, or with 0 if more is soon to come."""
     for allowance in _allowances(judge.codimension):
         if judge.is_out_of_reach:
-            yield _run(methods.elimination.truncated(problem, allowance), budget), 0
+            yield from ((found, 0) for found in _eliminated(problem, allowance, budget))
         yield _run(methods.conditioning.truncated(problem, allowance), budget), allowance
 
 
@@ -60,10 +61,18 @@ def _of_other_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator
         if is_mixed:
             yield _run(methods.errors.truncated(problem, allowance), budget), allowance
         if problem.model.graph.is_acyclic:
-            yield _run(methods.elimination.truncated(problem, allowance), budget), allowance
+            for found in _eliminated(problem, allowance, budget):
+                yield found, 0
+            yield found, allowance
         while not is_mixed and comb(variables + reached, reached + 1) <= _MONOMIALS_A_TERM * allowance:
             steps, reached = steps or methods.low_degree.generators(problem, budget), reached + 1
             yield next(found for found in steps if found.degree == reached), allowance
+
+
+def _eliminated(problem: Problem, allowance: int, budget: Budget) -> Iterator[Generators]:
+    """Low degrees come first if the time may run out."""
+    write = partial(methods.elimination.truncated, allowance=allowance)
+    return methods.groebner.generators(problem, write, budget)
 
 
 class _Judge:
@@ -86,12 +95,16 @@ class _Judge:
         if len(found) < self.codimension or (len(found) <= self._count and allowance == self._allowance):
             return None
         # If more effort has found nothing new, the section may have had too few dimensions.
-        self._k += self._has_torsion and len(found) == self._count
+        is_new = len(found) != self._count
+        self._k += self._has_torsion and not is_new
         self._count, self._allowance = len(found), allowance
         certificate = methods.certificate
         variety, most_points = certificate.Variety(*self._variety), max(_FEW_POINTS, 15 * isqrt(allowance))
-        result = certificate.certify(variety, found, self._k, most_points, self._rng, self._budget)
-        self._has_torsion = result is certificate.Failure.TORSION
+        for k in range(1 if is_new else self._k, self._k + 1):
+            result = certificate.certify(variety, found, k, most_points, self._rng, self._budget)
+            self._k, self._has_torsion = k, result is certificate.Failure.TORSION
+            if not self._has_torsion:
+                break
         self.is_out_of_reach = result is certificate.Failure.TOO_LARGE
         if isinstance(result, certificate.Failure):
             return None
@@ -127,6 +140,4 @@ def _allowances(codimension: int) -> Iterator[int]:
 
 
 def _run(program: str, budget: Budget) -> Generators:
-    lines = engine.run(program, budget)
-    cut_off = next((int(text) for tag, text in lines if tag == "degree"), None)
-    return Generators([parse(text) for tag, text in lines if tag == "generator"], cut_off)
+    return methods.groebner.read(engine.run(program, budget))
