@@ -105,7 +105,7 @@ def _partial(model: Model, problem: Problem, found: list[Generators]) -> Ideal |
         complete=degree is None,
         max_degree=degree,
         minimal=not problem.correlation,
-        dimension=_dimension(problem, [p.model.dag and p.model.dag.dimension for p in problem.parts]),
+        dimension=_dimension(problem, [p.model.dimension if p.model.dag else None for p in problem.parts]),
     )
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         rounds,
         saturation,
         section,
+        sieve,
     )
 else:
     __getattr__ = submodules(__name__)

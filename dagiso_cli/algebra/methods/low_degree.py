@@ -5,14 +5,14 @@ Each relation that the points suggest is lifted to the integers and proved.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, groupby
+from itertools import combinations
 from math import isqrt, lcm
 from random import Random
 from typing import TypeAlias
 
 from flint import nmod_mat
 
-from dagiso_cli import lazy
+from dagiso_cli.algebra import methods
 from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.minimality import LowerDegrees
 from dagiso_cli.algebra.problem import Generators, Problem
@@ -23,8 +23,7 @@ from dagiso_cli.rings.terms import Pair, Terms
 MAX_MONOMIALS = 20_000_000
 _PRIME = 2**31 - 1
 _SPARE_POINTS = 3  # With these, independent monomials do not look dependent by chance.
-_WORTH_NUMPY = 3000  # Multidegrees.
-_BATCH = 2**18  # Entries, which then stay in the cache.
+_WORTH_NUMPY = 10_000  # Monomials.
 
 _Product: TypeAlias = tuple[int, ...]
 """Positions in the list of variables, ascending."""
@@ -34,7 +33,15 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
     """Up to the problem's degree. It yields often, so that a caller can stop it between steps."""
     model, variables, rng = problem.model, problem.variables, Random(0)
     weights = _weights(problem)
-    values: list[list[int]] = [[] for _ in variables]
+    points: list[list[int]] = []
+
+    def values_at(count: int) -> list[list[int]]:
+        while len(points) < count:
+            budget.check()
+            sigma = model.point(_PRIME, rng).sigma
+            points.append([sigma[i][j] for i, j in variables])
+        return list(map(list, zip(*points[:count])))
+
     reached = Generators([], 1)
     # A standard monomial leads no relation. These are the last factors that make one of each beginning.
     standard: dict[_Product, set[int]] = {(): set(range(len(variables)))}
@@ -43,14 +50,11 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
         proved: list[Terms] = list(reached.terms)
         lower = LowerDegrees(proved)
         standard = _extended(standard, degree, budget)
-        groups = _by_multidegree(standard, variables, degree, budget)
-        while groups and len(values[0]) < len(groups[-1]) + _SPARE_POINTS:
-            budget.check()
-            sigma = model.point(_PRIME, rng).sigma
-            for row, (i, j) in zip(values, variables):
-                row.append(sigma[i][j])
-        if len(groups) > _WORTH_NUMPY:
-            groups = list(_suspect(groups, values, budget))
+        if degree > 2 and sum(map(len, standard.values())) > _WORTH_NUMPY:
+            groups = list(methods.sieve.suspects(standard, variables, values_at, _PRIME, budget))
+        else:
+            groups = _by_multidegree(standard, variables, degree)
+        values = values_at(max(map(len, groups), default=0) + _SPARE_POINTS)
         for count, group in enumerate(groups):
             if count % 256 == 0 or len(group) > 100:
                 stage = f"searching degree {degree} ({100 * count // len(groups)}%)"
@@ -98,40 +102,16 @@ def _extended(standard: dict[_Product, set[int]], degree: int, budget: Budget) -
 
 
 def _by_multidegree(
-    standard: dict[_Product, set[int]], variables: list[Pair], degree: int, budget: Budget
+    standard: dict[_Product, set[int]], variables: list[Pair], degree: int
 ) -> list[list[_Product]]:
-    """Those that have two monomials or more, the small ones first."""
+    """Those that have two monomials or more."""
     grades = [(2 * degree + 1) ** i + (2 * degree + 1) ** j for i, j in variables]
     groups: dict[int, list[_Product]] = {}
     for beginning, lasts in standard.items():
-        budget.check_time()
         grade = sum([grades[a] for a in beginning])
         for last in lasts:
             groups.setdefault(grade + grades[last], []).append((*beginning, last))
-    return sorted([group for group in groups.values() if len(group) > 1], key=len)
-
-
-def _suspect(
-    groups: list[list[_Product]], values: list[list[int]], budget: Budget
-) -> Iterator[list[_Product]]:
-    """The groups that Gaussian elimination without exchanges, on many at once, cannot show independent."""
-    numpy = lazy.numpy
-    table = numpy.array(values, numpy.int64)
-    for size, alike in groupby(groups, len):
-        waiting, step = list(alike), _BATCH // size**2 + 1
-        for start in range(0, len(waiting), step):
-            budget.check()
-            batch = waiting[start : start + step]
-            first, *others = numpy.array(batch).transpose(2, 0, 1)
-            rest = table[first, :size]
-            for factors in others:
-                rest = rest * table[factors, :size] % _PRIME
-            singular = numpy.zeros(len(batch), bool)
-            for _ in range(size):
-                singular |= rest[:, 0, 0] == 0
-                rest = rest[:, 1:, 1:] * rest[:, :1, :1] - rest[:, 1:, :1] * rest[:, :1, 1:]
-                rest -= rest // _PRIME * _PRIME  # Several times faster than %.
-            yield from (batch[k] for k in numpy.flatnonzero(singular))
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _relations(group: list[_Product], values: list[list[int]]) -> Iterator[dict[_Product, int]]:
