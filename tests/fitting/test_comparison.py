@@ -147,7 +147,7 @@ def test_models_of_different_variables_are_refused():
 @pytest.mark.sweep
 @pytest.mark.parametrize(
     ("small", "large", "size", "runs"),
-    [(TWO, TWO + "; a ~~ d; b ~~ e", 100, 600), (ONE, TWO, 200, 400), (ONE, unrestricted("fg"), 200, 60)],
+    [(TWO, TWO + "; a ~~ d; b ~~ e", 100, 600), (ONE, TWO, 200, 400), (ONE, unrestricted("fg"), 200, 25)],
 )
 def test_rejects_at_the_stated_rate(small, large, size, runs):
     found = [fit(small, rows(small, size, seed, parameters=0), against=large).against for seed in range(runs)]

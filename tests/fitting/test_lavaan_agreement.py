@@ -25,7 +25,7 @@ MEASURES = {
 }
 PRELUDE = f"""suppressMessages(library(lavaan))
 report <- function(name, model, ...) {{
-  f <- suppressWarnings(sem(model, ..., fixed.x = FALSE, bad.marker.crit = 0, optim.attempts = 1))
+  f <- suppressWarnings(sem(model, ..., fixed.x = FALSE, bad.marker.crit = 0))
   if (!lavInspect(f, "converged")) return(invisible())
   raw <- parameterEstimates(f); standard <- standardizedSolution(f)
   raw$std <- standard$est.std; raw$std.se <- standard$se
@@ -120,7 +120,7 @@ def test_random_models(command, tmp_path):
         result = fit(graph, data)
         if not result.problems and all(c.determined for c in result.coefficients):
             pandas.DataFrame(data).to_csv(tmp_path / f"{seed}.csv", index=False)
-            markers = [(f, f"x{f[1:]}_0") for f in graph.hidden if f != "g"]
+            markers = [(f, "f0" if f == "g" else f"x{f[1:]}_0") for f in graph.hidden]
             models[seed] = graph_text(graph.replace(markers=markers), "lavaan")
     run_r(
         "".join(f"report('{k}', {model!r}, read.csv('{k}.csv'))\n" for k, model in models.items()), tmp_path
