@@ -22,7 +22,7 @@ def ideal_relabelling(
     """For each observed node of g its place among those of h, which are as many, if the ideals can match."""
     n = len(g.observed)
     if n > MAX_NODES:
-        raise InputError(f"{n} nodes, and the limit for --method ideal is {MAX_NODES}; use --method exact")
+        raise InputError(f"{n} nodes, and the limit for --method ideal is {MAX_NODES}; leave out --method")
     budget = budget or Budget()
     ideals = [vanishing_ideal(Model(graph, cyclic=True), budget=budget) for graph in (g, h)]
     first, second = ([f.terms for f in ideal.polynomials] for ideal in ideals)

@@ -30,6 +30,15 @@ def enforced(budget: Budget) -> Iterator[Budget]:
             signal.setitimer(signal.ITIMER_REAL, 0)  # The cleaning up is not to be interrupted in its turn.
             raise
 
+    def swallowed(report: "sys.UnraisableHookArgs") -> None:
+        """Python drops what a finalizer raises, so a failure that landed in one is raised again."""
+        if not isinstance(report.exc_value, EngineError):
+            return usual_hook(report)
+        budget.expired = False
+        signal.setitimer(signal.ITIMER_REAL, _INTERVAL_SECONDS, _INTERVAL_SECONDS)
+        return None
+
+    usual_hook, sys.unraisablehook = sys.unraisablehook, swallowed
     previous = signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, _INTERVAL_SECONDS, _INTERVAL_SECONDS)
     try:
@@ -37,6 +46,7 @@ def enforced(budget: Budget) -> Iterator[Budget]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+        sys.unraisablehook = usual_hook
 
 
 def _peak_memory() -> int:

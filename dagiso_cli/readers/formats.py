@@ -48,6 +48,7 @@ _PREAMBLE = re.compile(r"(?>\s++|(?:#|%|//).*+|/\*(?s:.*?)\*/)*+")
 ARROW = re.compile("<-++>?|--++>?|->|[→←↔]| o-o ")
 # An arrow that has a cell of its own is in a table's column of marks.
 _MARK_CELL = r'(?m)[,;][ "]*+(?:[<o@-]-++[>o@]?|->)[ "]*+(?:[,;]|$)'
+_QUOTED = r'"(?>[^"\\]|\\.)*+"'
 _BARE_DAGITTY = r"[->]\s*+\{|\}\s*+[<-]|\[\s*+(?:(?:latent|unobserved|exposure|outcome|selected)\b|pos=)"
 
 
@@ -126,7 +127,7 @@ def _formulas(text: str) -> str | None:
 def _arrows(text: str) -> str:
     """dagitty's code needs no `dag { }`, and then only its groups and marks tell it from a literal."""
     has_brackets = "{" in text or "[" in text
-    return "dagitty" if has_brackets and re.search(_BARE_DAGITTY, re.sub('"[^"]*"', "x", text)) else "literal"
+    return "dagitty" if has_brackets and re.search(_BARE_DAGITTY, re.sub(_QUOTED, "x", text)) else "literal"
 
 
 def _is_table(head: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import time
 from collections import Counter
 from random import Random
 
@@ -10,6 +11,7 @@ from zoo import EXAMPLE_2, VERMA, chain, random_dag
 
 from dagiso_cli import Budget, EngineError, Graph, graph_text, vanishing_ideal
 from dagiso_cli.algebra.batch import ideal_so_far
+from dagiso_cli.commands.watchdog import enforced
 from dagiso_cli.models.model import Model
 from dagiso_cli.reports.ideals import vanishing_lines
 
@@ -95,3 +97,13 @@ def test_advice_for_a_polytree_works():
 def test_a_table_goes_on(model):
     ideal = ideal_so_far(model, failing(lambda *_: True))
     assert (ideal.complete, ideal.max_degree) == (False, 1) and ideal.shortfall
+
+
+def test_a_timeout_that_lands_in_a_finalizer_is_raised_again():
+    class Slow:
+        def __del__(self):
+            time.sleep(30)
+
+    with pytest.raises(EngineError, match="out of time"), enforced(Budget(timeout=0.01)):
+        Slow()
+        time.sleep(30)

@@ -62,6 +62,7 @@ def test_any_names_read_back(tmp_path_factory, file_format, names):
 
 @given(NAMES)
 @example(HOSTILE)
+@example(["{x}", '\\"', "}<"])
 def test_names_as_printed_are_names_in_a_literal(names):
     dag = named(names)
     parts = [*map(node_text, names), *(f"{node_text(a)} -> {node_text(b)}" for a, b in dag.edges)]

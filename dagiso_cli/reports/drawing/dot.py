@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
+from threading import Lock
 from typing import Any
 
 from dagiso_cli import lazy
@@ -13,6 +14,7 @@ from dagiso_cli.reports.drawing.links import Link
 GAP = 8
 """The least distance between the margins of two nodes."""
 _INCH = 72
+_LAYOUT = Lock()  # Graphviz keeps a layout's state in globals.
 
 
 def ranks(n: int, links: Sequence[Link]) -> list[int]:
@@ -63,7 +65,8 @@ def _run(lines: Iterable[str]) -> Any:
             f"this drawing needs pygraphviz, which does not load ({error}); on Debian or Ubuntu, run: "
             "apt-get install libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1"
         ) from None
-    graph.layout("dot")
+    with _LAYOUT:
+        graph.layout("dot")
     return graph
 
 
