@@ -7,7 +7,7 @@ from dagiso_cli.graphs.graph import Graph
 
 def node_text(name: str) -> str:
     """A name as it is if it is one word, and else quoted as in an arrow literal."""
-    if name.replace("_", "a").replace(".", "a").isalnum():
+    if name.replace("_", "a").replace(".", "a").isalnum() and name.strip("."):
         return name
     quoted = json.dumps(name, ensure_ascii=False)
     return quoted if quoted.isprintable() else json.dumps(name)
