@@ -14,7 +14,7 @@ from dagiso_cli.commands.graphs import (
     reading_options,
 )
 from dagiso_cli.commands.output import emit, format_option
-from dagiso_cli.errors import EngineError, InputError, note
+from dagiso_cli.errors import EngineError, InputError
 
 
 @click.command(short_help="Fit and test a model on data or on a covariance matrix.")
@@ -95,8 +95,6 @@ def fit(
         data, graph.sorted(), samples=samples, decimal=decimal, drop_incomplete=drop_incomplete
     )
     result = api.fitting.fit_models(graph, models, sample, alpha, top, timeout)
-    if empty := sample.empty_lines:
-        note(f"rows with no values, skipped: {len(empty)}, the first on line {empty[0]}")
     if output_format == "json":
         emit(reports.fit.fit_json(result))
     else:

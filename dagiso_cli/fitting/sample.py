@@ -27,8 +27,6 @@ class Sample:
     """The standard deviations, with the divisor `size`."""
     dropped_rows: int = 0
     """Rows left out, on request, for a missing value."""
-    empty_lines: tuple[int, ...] = ()
-    """Lines among a file's rows that have separators and nothing else."""
 
     def of(self, columns: list[int]) -> "Sample":
         """Some of the variables, in this order."""
