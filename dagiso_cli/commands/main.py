@@ -155,4 +155,5 @@ def main() -> NoReturn:
     # What a closed pipe or a full disk refused must not be tried again at exit.
     for stream in sys.stdout, sys.stderr:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # Or Python would search all that is left for cycles, only to exit.
     sys.exit(status)

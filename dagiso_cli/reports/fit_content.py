@@ -51,7 +51,7 @@ def paragraphs(fit: Fit, top: int | None, notation: Notation) -> Iterator[Sequen
 
 def _deviance(fit: Fit, math: Callable[[str], str]) -> Iterator[str]:
     if fit.deviance is not None and (fit.df or fit.rejected is None):
-        line = f"deviance {math(f'{fit.deviance:.4f}')} on {fit.df} df from {_rows(fit)}"
+        line = f"deviance {math(f'{fit.deviance:z.4f}')} on {fit.df} df from {_rows(fit)}"
         yield f"{line}; plain chi-square {math(_p_is(fit.chi_square_p_value))}" if fit.df else line
 
 
@@ -64,7 +64,7 @@ def _constraints(fit: Fit, top: int | None, notation: Notation) -> Iterator[str 
     rows = [
         [
             notation.test(test),
-            math(f"{test.partial_correlation:.4f}"),
+            math(f"{test.partial_correlation:z.4f}"),
             *(math(_p_text(p, 6)) for p in (test.p_value, test.adjusted_p_value)),
         ]
         for test in tests
@@ -83,7 +83,7 @@ def _criteria(fit: Fit, math: Callable[[str], str]) -> str:
 
 
 def _figures(math: Callable[[str], str], **figures: float | None) -> str:
-    return ", ".join(f"{name} {math(f'{value:.4f}')}" for name, value in figures.items())
+    return ", ".join(f"{name} {math(f'{value:z.4f}')}" for name, value in figures.items())
 
 
 def _coefficients(fit: Fit, notation: Notation) -> Iterator[str | Table]:
@@ -128,14 +128,14 @@ def _comparison(comparison: Comparison, notation: Notation) -> Iterator[str]:
         p = _p_is(comparison.p_value)
         p = p.replace("=", "≤") if comparison.singular else p
         yield f"{small} is {word} against {large} at level {math(f'{other.alpha:g}')}: {math(p)}"
-        gain = f"likelihood ratio {math(f'{comparison.deviance:.4f}')} on {comparison.df} df"
+        gain = f"likelihood ratio {math(f'{comparison.deviance:z.4f}')} on {comparison.df} df"
         if comparison.singular:
             yield f"{gain}; {large} is singular along {small}, so the chi-square law fails, and p is a bound"
         else:
             yield f"{gain}; plain chi-square {math(_p_is(comparison.chi_square_p_value))}"
     yield from map(notation.words, comparison.problems)
     if other.converged:
-        yield f"H: deviance {math(f'{other.deviance:.4f}')} on {other.df} df, {_criteria(other, math)}"
+        yield f"H: deviance {math(f'{other.deviance:z.4f}')} on {other.df} df, {_criteria(other, math)}"
     if comparison.aic_prefers or comparison.bic_prefers:
         aic, bic = (name or "neither" for name in (comparison.aic_prefers, comparison.bic_prefers))
         yield f"AIC prefers {aic}, and BIC {bic}"
@@ -147,7 +147,7 @@ def _rows(fit: Fit) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{value:.4f}" if 1e-3 <= abs(value) < 1e6 or not value else f"{value:.3e}"
+    return f"{value:z.4f}" if 1e-3 <= abs(value) < 1e6 or not value else f"{value:.3e}"
 
 
 def _p_text(p: float, digits: int = 4) -> str:
