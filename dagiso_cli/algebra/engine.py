@@ -12,6 +12,7 @@ from dagiso_cli.algebra.process import Macaulay2
 from dagiso_cli.errors import EngineError
 
 _WORN_BYTES = 500 * 2**20  # Macaulay2 never frees a ring, nor gives memory back.
+_WORN_CALLERS = 250  # The rings also slow it down: a table of six nodes takes twice as long in one process.
 
 _lock = RLock()
 _started = set[Macaulay2]()
@@ -28,7 +29,7 @@ def borrow(budget: Budget) -> Iterator[Macaulay2]:
         _end(process)
         raise
     worn = process.resident_bytes > min(_WORN_BYTES, process.memory_bytes // 3)
-    if process.running or worn or not process.is_alive():
+    if process.running or worn or process.callers >= _WORN_CALLERS or not process.is_alive():
         _end(process)
         return
     with _lock:

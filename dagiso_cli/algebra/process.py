@@ -61,6 +61,7 @@ class Macaulay2:
         """When it was last looked at."""
         self.running = False
         """Whether a program has been sent and has not yet been seen to end."""
+        self.callers = 0
         self._owner = os.getpid()
         self._version = ""
         self._results = deque[tuple[str, str]]()
@@ -94,6 +95,7 @@ class Macaulay2:
         """Work for a new caller, whose first program will find nothing left from earlier ones."""
         self._budget = budget
         self._forget = True
+        self.callers += 1
         self._results.clear()
         self._chatter.clear()
 
