@@ -32,11 +32,11 @@ def enforced(budget: Budget) -> Iterator[Budget]:
 
     def swallowed(report: "sys.UnraisableHookArgs") -> None:
         """Python drops what a finalizer raises, so a failure that landed in one is raised again."""
-        if not isinstance(report.exc_value, EngineError):
-            return usual_hook(report)
-        budget.expired = False
-        signal.setitimer(signal.ITIMER_REAL, _INTERVAL_SECONDS, _INTERVAL_SECONDS)
-        return None
+        if isinstance(report.exc_value, EngineError):
+            budget.expired = False
+            signal.setitimer(signal.ITIMER_REAL, _INTERVAL_SECONDS, _INTERVAL_SECONDS)
+        else:
+            usual_hook(report)
 
     usual_hook, sys.unraisablehook = sys.unraisablehook, swallowed
     previous = signal.signal(signal.SIGALRM, check)

@@ -5,13 +5,13 @@ Only numpy is used: scipy lacks the first of these laws, and importing it takes 
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Any, TypeAlias
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Complexes: TypeAlias = NDArray[Any]
 
 # log Γ(z) - log Γ(z + 1/2) + log(z)/2 in odd powers of 1/z, highest first; exact in doubles from |z| = 14.

@@ -75,7 +75,7 @@ def estimate(model: Model, root: Floats) -> Estimate:
 
 def _least_squares(district: District, root: Floats) -> _Optimum:
     k = len(district.regressors)
-    root = np.linalg.qr(root[:, district.nodes], mode="r")
+    root = np.asarray(np.linalg.qr(root[:, district.nodes], mode="r"))
     slopes, residuals = np.linalg.solve(root[:k, :k], root[:k, k:]), root[k:, k:].T @ root[k:, k:]
     place = {v: i for i, v in enumerate(district.nodes)}
     chosen = map(district.model.parameters.__getitem__, district.parameters)

@@ -65,7 +65,7 @@ def fit_model(model: Model, sample: Sample, alpha: float, top: int | None, timeo
         converged=not found.unconverged,
         problems=_problems(found, moments.errors),
         tests=table.tests,
-        tests_omitted=table.count - len(table.tests),
+        tests_omitted=table.total - len(table.tests),
         violations=table.violations,
         tests_complete=table.complete,
     )

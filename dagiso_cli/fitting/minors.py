@@ -69,7 +69,8 @@ def _grouped(statements: set[Statement]) -> list[Minors]:
     groups = defaultdict(list)
     for given, a, b in sorted(statements):
         groups[len(given), len(a)].append((given + a, given + b))
-    return [Minors(*np.array(group).swapaxes(0, 1), given) for (given, _), group in sorted(groups.items())]
+    arrays = [(np.array(group), given) for (given, _), group in sorted(groups.items())]
+    return [Minors(sides[:, 0], sides[:, 1], given) for sides, given in arrays]
 
 
 def _independences(model: Model) -> Iterator[Statement]:
@@ -115,7 +116,7 @@ def _minimal_minors(sigma: Residues) -> Iterator[tuple[Indices, Indices]]:
                 minors[part, start:] = total - total // _PRIME * _PRIME
         i, j = np.nonzero(~larger.any(axis=0))
         i, j = i[i < j], j[i < j]
-        nonzero = table.any(axis=0)
+        nonzero = np.asarray(table.any(axis=0))
         for row in range(size):
             for column in range(size):
                 kept = nonzero[without[i, row], without[j, column]]

@@ -45,7 +45,7 @@ class Table(NamedTuple):
     """The worst tests of a model's constraints, with how many there are in all and how many fail."""
 
     tests: tuple[IndependenceTest | MinorTest, ...]
-    count: int
+    total: int
     violations: int
     complete: bool
 

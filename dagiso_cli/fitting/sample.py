@@ -183,7 +183,8 @@ def _describe_dependence(names: Sequence[str], root: Floats, column: Floats) -> 
 
 def _describe_indefinite(names: Sequence[str], correlations: Floats) -> str:
     # Bisect for the first leading block that fails.
-    good, bad, root = 1, len(names), np.ones((1, 1))
+    good, bad = 1, len(names)
+    root: Floats = np.ones((1, 1))
     while bad - good > 1:
         middle = (good + bad) // 2
         if (attempt := _resolved_root(correlations[:middle, :middle])) is None:

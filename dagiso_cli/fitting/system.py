@@ -67,7 +67,8 @@ class System:
         by_x, by_y = gram[x], gram[y]
         crossed = by_x[:, y]
         products: Floats = by_x[:, x] * by_y[:, y] + crossed * crossed.T
-        return products * np.outer(2 * weights, weights)
+        products *= np.outer(2 * weights, weights)
+        return products
 
     def hessian(self, effects: Floats, gram: Floats, misfit: Floats) -> Floats:
         """Of log det Σ + tr(S Σ⁻¹). `misfit` is like `gram`, with Σ⁻¹ (Σ − S) Σ⁻¹ in the middle."""
@@ -83,7 +84,8 @@ class System:
         hessian[:e] += second
         hessian[e:, :e] += second[:, e:].T
         hessian[:e, :e] += through[:, :e].T
-        return hessian * np.outer(self.weights, self.weights)
+        weighted: Floats = hessian * np.outer(self.weights, self.weights)
+        return weighted
 
 
 def typical_values(model: Model) -> Floats:
