@@ -5,7 +5,7 @@ Only numpy is used: scipy lacks the first of these laws, and importing it takes 
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
