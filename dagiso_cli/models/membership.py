@@ -66,9 +66,12 @@ class Membership:
         seen = set[_Key]()
         stack = [polynomial]
         while stack:
-            terms = primitive({monomial: number for monomial, number in stack.pop().items() if number})
+            terms = stack.pop()
+            if not any(terms.values()):
+                continue
+            terms = primitive({m: c for m, c in terms.items() if c} if 0 in terms.values() else terms)
             key = tuple(terms.items())
-            if key and key not in self._proved and key not in seen:
+            if key not in self._proved and key not in seen:
                 nodes = {v for monomial in terms for factor in monomial for v in factor}
                 if not nodes:
                     return False

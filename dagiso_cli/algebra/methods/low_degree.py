@@ -4,9 +4,10 @@ Monomials that are independent at some points mod p are independent over QQ, so 
 Each relation that the points suggest is lifted to the integers and proved.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from math import isqrt, lcm
+from operator import mul
 from random import Random
 from typing import TypeAlias
 
@@ -22,6 +23,7 @@ from dagiso_cli.rings.terms import Pair, Terms
 
 MAX_MONOMIALS = 20_000_000
 _PRIME = 2**31 - 1
+_UNITS = {0: 0, 1: 1, _PRIME - 1: -1}
 _SPARE_POINTS = 3  # With these, independent monomials do not look dependent by chance.
 _WORTH_NUMPY = 10_000  # Monomials.
 
@@ -60,7 +62,7 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
                 stage = f"searching degree {degree} ({100 * count // len(groups)}%)"
                 budget.reach(f"{stage}, with {len(proved)} generators so far")
                 yield Generators(proved, degree - 1)
-            group.sort(key=lambda m: (sum([weights[a] for a in m]), m))
+            group.sort(key=lambda m: (sum(map(weights.__getitem__, m)), m))
             if relations := list(_relations(group, values)):
                 for *beginning, last in map(next, map(iter, relations)):
                     standard[tuple(beginning)].remove(last)
@@ -117,12 +119,12 @@ def _by_multidegree(
 def _relations(group: list[_Product], values: list[list[int]]) -> Iterator[dict[_Product, int]]:
     """A basis of the relations mod p, lifted to the integers. Each starts with its own last monomial."""
     size, points = len(group), len(group) + _SPARE_POINTS
-    entries = []
-    for first, *others in group:
+    entries: list[int] = []
+    for first, *others, last in group:
         row = values[first][:points]
         for a in others:
             row = [x * y % _PRIME for x, y in zip(row, values[a])]
-        entries += row
+        entries += map(mul, row, values[last])  # These fit a word, and flint reduces them.
     echelon, rank = nmod_mat(size, points, entries, _PRIME).transpose().rref()
     if rank < size:
         basis: list[int] = []
@@ -134,8 +136,10 @@ def _relations(group: list[_Product], values: list[list[int]]) -> Iterator[dict[
                 yield {group[k]: number for k, number in zip([column, *basis], numbers) if number}
 
 
-def _lifted(residues: Iterable[int]) -> list[int]:
+def _lifted(residues: list[int]) -> list[int]:
     """Small integers in the same ratios, by rational reconstruction."""
+    if all(map(_UNITS.__contains__, residues)):
+        return [_UNITS[residue] for residue in residues]
     bound = isqrt(_PRIME // 2)
     fractions = []
     for residue in residues:
