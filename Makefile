@@ -50,6 +50,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	@PYTHON=$(BIN)/python scripts/provide drawing
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -12,12 +12,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-def provide_macaulay2(folder, programs, **environment):
+def provide(folder, programs, what="macaulay2", **environment):
     """Run the script on a machine that has only `programs`, each a line of shell."""
     for name, body in programs.items():
         (folder / name).write_text(f"#!/bin/sh\n{body}\n")
         (folder / name).chmod(0o755)
-    command = [ROOT / "scripts/provide", "macaulay2"]
+    command = [ROOT / "scripts/provide", what]
     return subprocess.run(command, env={"PATH": str(folder), **environment}, capture_output=True, text=True)
 
 
@@ -30,14 +30,14 @@ def provide_macaulay2(folder, programs, **environment):
     ],
 )
 def test_a_missing_macaulay2_is_installed_aloud(tmp_path, manager, command):
-    done = provide_macaulay2(tmp_path, {manager: ":", "id": "echo 1000", "sudo": ":"})
+    done = provide(tmp_path, {manager: ":", "id": "echo 1000", "sudo": ":"})
     assert done.returncode == 0
     assert "Macaulay2 is missing" in done.stderr
     assert command in done.stderr
 
 
 def test_nothing_is_installed_when_macaulay2_is_there(tmp_path):
-    done = provide_macaulay2(tmp_path, {"M2": ":", "apt-get": "exit 1"})
+    done = provide(tmp_path, {"M2": ":", "apt-get": "exit 1"})
     assert (done.returncode, done.stderr) == (0, "")
 
 
@@ -50,7 +50,7 @@ def test_nothing_is_installed_when_macaulay2_is_there(tmp_path):
     ],
 )
 def test_a_failure_to_install_gives_the_remedy(tmp_path, programs, environment, remedy):
-    done = provide_macaulay2(tmp_path, programs, **environment)
+    done = provide(tmp_path, programs, **environment)
     assert done.returncode == 1
     assert remedy in done.stderr
 
@@ -76,3 +76,11 @@ def test_an_installed_package_runs_outside_the_checkout(source, tmp_path):
     assert atlas.count("<article") == 14
     assert run("env/bin/dagiso", "fit", ROOT / "examples/example2.json", ROOT / "examples/example2.csv")
     shutil.rmtree(tmp_path / "env")  # pytest keeps its folders, and this one is large.
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_libraries_for_drawings_are_installed_only_if_graphviz_does_not_load(tmp_path, status):
+    done = provide(
+        tmp_path, {"python3": f"exit {status}", "apt-get": ":", "id": "echo 1000", "sudo": ":"}, "drawing"
+    )
+    assert (done.returncode, "libglib2.0-0" in done.stderr) == (0, bool(status))
