@@ -50,10 +50,6 @@ def order_and_symmetries(n: int, arcs: Sequence[Arc]) -> tuple[list[int], int]:
     return labelled.order, labelled.symmetries
 
 
-def count_symmetries(n: int, arcs: Sequence[Arc]) -> int:
-    return order_and_symmetries(n, arcs)[1]
-
-
 def renumbered(arcs: Iterable[Arc], order: Sequence[int]) -> list[Arc]:
     """The arcs, sorted, with each vertex replaced by its place in `order`."""
     place = dict(zip(order, range(len(order))))

@@ -119,7 +119,7 @@ def test_symmetric_digraphs_get_one_form_and_the_count_of_plain_bliss():
         shuffled = labelling.renumbered(arcs, rng.sample(range(n), n))
         forms = [labelling.renumbered(a, labelling.canonical_order(n, a)) for a in (arcs, shuffled)]
         assert forms[0] == forms[1]
-        assert labelling.count_symmetries(n, arcs) == igraph.Graph(n, arcs, True).count_automorphisms()
+        assert labelling.order_and_symmetries(n, arcs)[1] == igraph.Graph(n, arcs, True).count_automorphisms()
 
 
 def test_large_random_dags_keep_their_id_in_disguise():
@@ -138,7 +138,7 @@ def test_huge_groups_are_counted_exactly():
 def test_a_core_may_have_a_count_too_long_for_pythons_parser():
     ring = [(v, (v + 1) % 80) for v in range(80)]
     leaves = [(v % 80, v) for v in range(80, 80 * 46)]
-    assert labelling.count_symmetries(80 * 46, ring + leaves) == 80 * factorial(45) ** 80
+    assert labelling.order_and_symmetries(80 * 46, ring + leaves)[1] == 80 * factorial(45) ** 80
 
 
 def test_small_ids_decode_to_their_class():
