@@ -84,3 +84,20 @@ def test_a_cycle_must_be_asked_for():
         vanishing_ideal("1->2->3->1")
     with pytest.raises(InputError, match="feedback loops"):
         vanishing_ideal("1->2->3->1", cyclic=True, method="saturation")
+
+
+def test_linear_algebra_settles_a_loop_on_which_elimination_stalls():
+    """Only 1 and 3 are neither adjacent nor parents of one node, so their entry of Σ⁻¹ is zero."""
+    ideal = vanishing_ideal("1->2->1, 2->4->1, 3->4->3", cyclic=True)
+    claims = Claims()
+    claims.about("cofactor", 4)
+    claims.claim(f"{spanned(ideal.generators)} == {minors([((0, 1, 3), (1, 2, 3))])}")
+    claims.check()
+
+
+def test_elimination_settles_a_loop_on_which_linear_algebra_stalls():
+    graph = read_graph("1->2->4->1, 1->3, 2->5, 4->3, 6->3, 6->4", cyclic=True)
+    ideal, sigma = vanishing_ideal(graph, cyclic=True), rational_covariance(graph, Random(0))
+    assert ideal.complete and not any(value(f, sigma) for f in ideal.polynomials)
+    low = vanishing_ideal(graph, cyclic=True, max_degree=4)
+    assert [f.degree for f in ideal.polynomials if f.degree <= 4] == [f.degree for f in low.polynomials]

@@ -31,7 +31,6 @@ def assert_vanishes(ideal):
 def by_elimination(graph, monkeypatch, **options):
     with monkeypatch.context() as patch:
         patch.setattr(choice, "CERTIFIED_CODIMENSION", -1)
-        patch.setattr(choice, "SHORT_LOOP", 99)
         return vanishing_ideal(graph, cyclic=True, **options)
 
 
@@ -39,7 +38,6 @@ def by_elimination(graph, monkeypatch, **options):
 def test_searches_that_are_cut_short(count, monkeypatch):
     """With next to no allowance, small graphs go the way that hard ones do."""
     monkeypatch.setattr(rounds, "_FIRST_ALLOWANCE", 3)
-    monkeypatch.setattr(choice, "SHORT_LOOP", 0)
     verdicts, certify = [], certificate.certify
     monkeypatch.setattr(certificate, "certify", lambda *a: verdicts.append(certify(*a)) or verdicts[-1])
     rng, claims = Random(count), Claims()

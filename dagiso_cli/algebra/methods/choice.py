@@ -6,7 +6,6 @@ from typing import TypeAlias
 from dagiso_cli.algebra import methods
 from dagiso_cli.algebra.budget import Budget, Unfinished
 from dagiso_cli.algebra.problem import Generators, Problem
-from dagiso_cli.graphs.strong_components import strong_components
 
 MAX_CODIMENSION = 400
 """Of a component that needs Gröbner bases. The largest that have finished are far below."""
@@ -14,8 +13,6 @@ MAX_VARIABLES = 4000
 """Nonzero covariances in a component whose products are listed in pairs."""
 CERTIFIED_CODIMENSION = 12
 """Above it a section has too many points, unless elimination is quick anyway."""
-SHORT_LOOP = 4
-"""Elimination ends at once on feedback loops of so many nodes, and seldom on longer ones."""
 
 Solver: TypeAlias = Callable[[Problem, Budget], Iterator[Generators]]
 
@@ -48,8 +45,7 @@ def choose(problem: Problem) -> Solver | None:
         )
     is_small = variables - model.dimension <= CERTIFIED_CODIMENSION
     if not model.graph.is_acyclic:
-        longest = max(map(len, strong_components(model.graph)))
-        return methods.rounds.generators if is_small and longest > SHORT_LOOP else methods.feedback.generators
+        return methods.rounds.generators if is_small else methods.feedback.generators
     if problem.method == "saturation":
         return methods.saturation.generators
     return methods.rounds.generators if is_small else methods.elimination.generators

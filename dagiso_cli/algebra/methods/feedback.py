@@ -14,14 +14,22 @@ def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
 
 
 def program(problem: Problem, numbers: Sequence[int] | None = None) -> str:
+    return groebner.program(problem, "feedback", _plans(problem), numbers)
+
+
+def truncated(problem: Problem, allowance: int) -> str:
+    """A program that gives up, with no generator, when a basis passes so many terms."""
+    return groebner.program(problem, "feedback", _plans(problem), None, allowance=allowance)
+
+
+def _plans(problem: Problem) -> list[list[tuple[object, ...]]]:
     graph, observed = problem.model.graph.subdivision, len(problem.model.nodes)
     loops = strong_components(graph)
-    components = [
+    return [
         _steps(graph, observed, [loop for loop in loops if loop[0] in members])
         for members in map(set, problem.members())
         if len(members) > 1
     ]
-    return groebner.program(problem, "feedback", components, numbers)
 
 
 def _steps(graph: Graph, observed: int, loops: list[list[int]]) -> list[tuple[object, ...]]:

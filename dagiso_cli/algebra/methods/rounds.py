@@ -60,9 +60,9 @@ def _of_other_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator
     for allowance in _allowances(judge.codimension):
         if is_mixed:
             yield _run(methods.errors.truncated(problem, allowance), budget), allowance
+        for found in _eliminated(problem, allowance, budget):
+            yield found, 0
         if problem.model.graph.is_acyclic:
-            for found in _eliminated(problem, allowance, budget):
-                yield found, 0
             yield found, allowance
         while not is_mixed and comb(variables + reached, reached + 1) <= _MONOMIALS_A_TERM * allowance:
             steps, reached = steps or methods.low_degree.generators(problem, budget), reached + 1
@@ -71,8 +71,8 @@ def _of_other_graph(problem: Problem, judge: _Judge, budget: Budget) -> Iterator
 
 def _eliminated(problem: Problem, allowance: int, budget: Budget) -> Iterator[Generators]:
     """Low degrees come first if the time may run out."""
-    write = partial(methods.elimination.truncated, allowance=allowance)
-    return methods.groebner.generators(problem, write, budget)
+    method = methods.elimination if problem.model.graph.is_acyclic else methods.feedback
+    return methods.groebner.generators(problem, partial(method.truncated, allowance=allowance), budget)
 
 
 class _Judge:
