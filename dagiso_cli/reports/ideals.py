@@ -142,7 +142,7 @@ def _summary(ideal: Ideal) -> Iterator[str]:
     dimension = "Dimension not determined." if ideal.dimension is None else f"Dimension {ideal.dimension}."
     yield f"{size}{', with a unit diagonal' if ideal.correlation else ''}. {dimension}"
     if ideal.complete and not ideal.minimal:
-        cause = "the computation stopped too early" if ideal.shortfall else "were too many"
+        cause = "the computation stopped too early" if ideal.shortfall else "are too many or too large"
         yield f"They generate the ideal, but {cause} to prove that none is redundant."
     if not ideal.complete:
         extent = f"{'include' if ideal.shortfall else 'are'} all up to degree {ideal.max_degree}"

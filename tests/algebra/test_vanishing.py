@@ -141,7 +141,25 @@ def test_too_many_correlations_to_prove_minimal(command):
     claims.claim(f"{spanned(ideal.generators)} == {spanned(full.generators)}")
     claims.check()
     text = command("saturate", "1->2->3->4->5->6->7, 1->7", "--correlation").stdout
-    assert "minimal" not in text and "too many to prove" in text
+    assert "minimal" not in text and "too large to prove" in text
+
+
+def test_pruning_gives_up_its_proof_and_not_the_ideal():
+    dag = numbered(7, 12, 15, 16, 17, 23, 25, 27, 34, 35, 36, 45, 46, 56)
+    ideal, full = vanishing_ideal(dag, correlation=True), vanishing_ideal(dag)
+    assert ideal.complete and not ideal.minimal and len(ideal.generators) < len(full.generators)
+    claims = Claims()
+    claims.about(dag, 7, True)
+    claims.claim(f"{spanned(ideal.generators)} == {spanned(full.generators)}")
+    claims.check()
+
+
+@SWEEP
+@pytest.mark.parametrize("edge", [26, 25], ids=["too many syzygies", "too much fill-in"])
+def test_pruning_ends_on_dense_graphs(edge):
+    dag = numbered(6, 12, 13, 15, 24, 34, 36, 45, 56, edge, *[16] * (edge == 25))
+    ideal, full = vanishing_ideal(dag, correlation=True), vanishing_ideal(dag)
+    assert ideal.complete and not ideal.minimal and len(ideal.generators) < len(full.generators)
 
 
 def test_correlations_of_asia():
