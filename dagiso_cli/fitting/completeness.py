@@ -1,12 +1,21 @@
-"""Whether some vanishing minors define a model near a generic point: their gradients have rank `df`."""
+"""Whether some vanishing minors define a model near a generic point: their gradients have rank `df`.
 
-from typing import NamedTuple
+All is exact, at a point of the model mod a prime. Bad luck can only turn a yes into a no.
+"""
+
+from random import Random
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dagiso_cli.fitting.newton import is_positive_definite
-from dagiso_cli.fitting.system import Indices, typical_correlations
-from dagiso_cli.models.model import Model
+from dagiso_cli import lazy
+from dagiso_cli.fitting.system import Indices
+
+Residues: TypeAlias = NDArray[np.int64]
+
+PRIME = 2**29 - 3  # So that 32 products add up without overflow.
+_EACH = 24  # So many tetrads with the same last entry are as good as all.
 
 
 class Minors(NamedTuple):
@@ -17,39 +26,114 @@ class Minors(NamedTuple):
     given: int
 
 
-def are_triangular(minors: list[Minors], nodes: int, df: int) -> bool:
+class _Gradients(NamedTuple):
+    """Of minors of one size, one to a line: entries of Σ, and the derivative by each."""
+
+    entries: Indices
+    slopes: Residues
+
+
+def are_triangular(minors: list[Minors], df: int) -> bool:
     """Whether `df` of them differ in their last entry, which is enough if no cofactor vanishes."""
-    last = [_last_entries(group, nodes) for group in minors if not group.given]
-    return int(np.count_nonzero(np.bincount(np.concatenate(last)))) >= df
+    last = [_entries(group.rows[:, -1], group.columns[:, -1]) for group in minors if not group.given]
+    return bool(last) and int(np.count_nonzero(np.bincount(np.concatenate(last)))) >= df
 
 
-def _last_entries(minors: Minors, p: int) -> Indices:
-    i, j = minors.rows[:, -1], minors.columns[:, -1]
-    entries: Indices = np.maximum(i, j) * p + np.minimum(i, j)
+def have_full_rank(minors: list[Minors], sigma: Residues, df: int) -> bool:
+    """Most of the rank comes from minors that each bring in a new entry. Random moves of Σ that keep those
+    at 0 must give the others the rank that is missing.
+    """
+    rng, count = Random(0), len(sigma) * (len(sigma) + 1) // 2
+    groups = [_gradients(_thinned(group, rng), sigma) for group in minors if len(group.rows)]
+    waves = _waves(groups, count)
+    missing = df - sum(len(wave.entries) for wave in waves)
+    if missing <= 0 or not groups:
+        return missing <= 0
+    moves = _random(rng, count, missing)
+    for entries, slopes in waves:
+        inverses = np.array([pow(-slope, -1, PRIME) for slope in slopes[:, -1].tolist()])[:, None]
+        weights = slopes[:, :-1] * inverses % PRIME
+        moves[entries[:, -1]] = (weights[:, :, None] * moves[entries[:, :-1]] % PRIME).sum(axis=1) % PRIME
+    changes = _product(_mixtures(groups, missing * 5 // 4 + 32, count, rng), moves)
+    return bool(lazy.flint.nmod_mat(changes.tolist(), PRIME).rank() == missing)
+
+
+def _entries(i: Indices, j: Indices) -> Indices:
+    """Positions in the lower triangle, row by row."""
+    row = np.maximum(i, j)
+    entries: Indices = (row * (row + 1) >> 1) + np.minimum(i, j)
     return entries
 
 
-def have_full_rank(minors: list[Minors], model: Model) -> bool:
-    """At a typical real point of the model. Rounding can only make this a no."""
-    p, rng = len(model.nodes), np.random.default_rng(0)
-    sigma = typical_correlations(model)
-    count = p * (p + 1) // 2
-    entry = np.zeros((p, p), dtype=np.intp)
-    entry[np.tril_indices(p)] = entry.T[np.tril_indices(p)] = np.arange(count)
-    gram = np.zeros(count * count)
-    for group in minors:
-        # A few for each last entry are as good as all.
-        shuffled = rng.permutation(len(group.rows))
-        last = _last_entries(group, p)[shuffled]
-        order = np.argsort(last, kind="stable")
-        few = shuffled[order[np.arange(len(last)) - np.searchsorted(last[order], last[order]) < 24]]
-        rows, columns = group.rows[few, :, None], group.columns[few, None, :]
-        left, _, right = np.linalg.svd(sigma[rows, columns])
-        shape = len(few), rows.shape[1] ** 2
-        gradients = (left[:, :, -1:] * right[:, -1:, :]).reshape(shape)
-        entries = entry[rows, columns].reshape(shape)
-        for k in range(shape[1]):
-            np.add.at(gram, entries[:, k, None] * count + entries, gradients[:, k, None] * gradients)
-    # Random vectors make up for the tangent space, which the gradients never reach.
-    filler = rng.normal(size=(count, model.dimension)) / count**0.5
-    return is_positive_definite(gram.reshape(count, count) + filler @ filler.T - 1e-11 * np.eye(count))
+def _random(rng: Random, *shape: int) -> Residues:
+    words = np.frombuffer(rng.randbytes(4 * int(np.prod(shape))), "<u4")
+    return (words % PRIME).astype(np.int64).reshape(shape)
+
+
+def _thinned(minors: Minors, rng: Random) -> Minors:
+    """More of the larger ones are kept, since many have no gradient."""
+    last, size = _entries(minors.rows[:, -1], minors.columns[:, -1]), minors.rows.shape[1]
+    each = _EACH if size <= 2 else 4 * _EACH
+    kept = np.flatnonzero(_random(rng, len(last)) * np.bincount(last)[last] < each * PRIME)
+    return Minors(minors.rows[kept], minors.columns[kept], minors.given)
+
+
+def _gradients(minors: Minors, sigma: Residues) -> _Gradients:
+    """Up to a factor, the cofactors of a singular matrix are the products of its two null vectors."""
+    rows, columns = minors.rows[:, :, None], minors.columns[:, None, :]
+    blocks = sigma[rows, columns]
+    if blocks.shape[1] == 2:
+        slopes = blocks[:, ::-1, ::-1] * [[1, -1], [-1, 1]]
+    else:
+        slopes = _left_null(blocks)[:, :, None] * _left_null(blocks.mT)[:, None, :] % PRIME
+    return _Gradients(_entries(rows, columns).reshape(len(rows), -1), slopes.reshape(len(rows), -1))
+
+
+def _left_null(blocks: Residues) -> Residues:
+    """Of each matrix, by elimination without division; or 0 if it has more than one."""
+    each, size = np.arange(len(blocks)), blocks.shape[1]
+    rows = np.concatenate([blocks, np.broadcast_to(np.eye(size, dtype=np.int64), blocks.shape)], axis=2)
+    for _ in range(size):
+        pivot = rows[each, rows[:, :, 0].argmax(axis=1)][:, None]
+        # This clears the pivot's own row too, so only null vectors are left in the end.
+        rows = (rows[:, :, 1:] * np.maximum(pivot[:, :, :1], 1) - rows[:, :, :1] * pivot[:, :, 1:]) % PRIME
+    null: Residues = rows.sum(axis=1) * (rows.any(axis=2).sum(axis=1, keepdims=True) == 1)
+    return null
+
+
+def _waves(groups: list[_Gradients], count: int) -> list[_Gradients]:
+    """Minors with different last entries, of which none occurs elsewhere in its wave or in an earlier one."""
+    unknown, waiting, waves = np.zeros(count, dtype=bool), [], []
+    for entries, slopes in groups:
+        usable = np.flatnonzero((slopes[:, -1] != 0) & ~unknown[entries[:, -1]])
+        last, first = np.unique(entries[usable, -1], return_index=True)
+        unknown[last] = True
+        waiting.append(_Gradients(entries[usable[first]], slopes[usable[first]]))
+    while unknown.any():
+        before = len(waves)
+        for k, (entries, slopes) in enumerate(waiting):
+            left = unknown[entries[:, -1]]
+            if (ready := left & ~unknown[entries[:, :-1]].any(axis=1)).any():
+                waves.append(_Gradients(entries[ready], slopes[ready]))
+                unknown[entries[ready, -1]] = False
+                waiting[k] = _Gradients(entries[left & ~ready], slopes[left & ~ready])
+        if len(waves) == before:  # They wait for each other, so one entry is left free.
+            unknown[unknown.argmax()] = False
+    return waves
+
+
+def _mixtures(groups: list[_Gradients], size: int, count: int, rng: Random) -> Residues:
+    """`size` random sums of the gradients. With each in four of them, they keep a rank of 4/5 of that."""
+    sums = np.zeros(size * count, dtype=np.int64)
+    for entries, slopes in groups * 4:
+        places, weights = _random(rng, 2, len(entries), 1)
+        np.add.at(sums, (places % size * count + entries).ravel(), (weights * slopes % PRIME).ravel())
+    return sums.reshape(size, count) % PRIME
+
+
+def _product(left: Residues, right: Residues) -> Residues:
+    """Ten bits of `left` at a time, which floats multiply exactly for up to 2¹⁴ terms."""
+    product, floats = np.zeros((len(left), right.shape[1]), dtype=np.int64), right.astype(float)
+    for shift in 20, 10, 0:
+        product = (product * 1024 + ((left >> shift & 1023).astype(float) @ floats).astype(np.int64)) % PRIME
+    return product

@@ -32,7 +32,7 @@ def minor_tests(model: Model, sample: Sample, alpha: float, top: int | None) -> 
     dfs = [sample.size - 1 - group.rows.shape[1] for group in groups]
     count, kept = sum(map(len, drops)), top or KEPT
     # Holm's procedure stops at the first test that passes, so most p-values are never needed.
-    for depth in kept, count:
+    for depth in (kept * 4**k for k in range(count.bit_length())):
         worst = [np.flatnonzero(drop >= np.sort(drop)[-depth:][0] * (1 - 1e-9)) for drop in drops]
         log_p = [log_correlation_tail(drop[some], df) for drop, some, df in zip(drops, worst, dfs)]
         order, p, adjusted = holm(np.concatenate(log_p), count)

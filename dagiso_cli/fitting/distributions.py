@@ -25,6 +25,7 @@ _CONTOUR = np.sin(np.pi / 8) - np.sin(_ANGLES.conj())
 _TANGENT = 1j * np.cos(_ANGLES.conj())
 
 _ABSCISSAE, _WEIGHTS = leggauss(32)
+_SLICE = 500  # So many integrals stay in the cache.
 
 
 def deviance_tail(
@@ -81,6 +82,9 @@ def chi_square_tail(statistic: float, df: int) -> float:
 
 def log_correlation_tail(drop: Floats, df: int) -> Floats:
     """log P(|R| ≥ r) for a null partial correlation R, where drop = -log(1 - r²): the two-sided t-test."""
+    if len(drop) > _SLICE:
+        parts = np.split(drop, range(_SLICE, len(drop), _SLICE))
+        return np.concatenate([log_correlation_tail(part, df) for part in parts])
     # 1 - R² is Beta(a, 1/2). In v = sqrt(-log(1 - R²)) its density is smooth and falls like exp(-a v²).
     a = df / 2
     start = np.sqrt(drop)[:, None]

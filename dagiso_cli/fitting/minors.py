@@ -4,7 +4,7 @@ Independences come from d-separation. The others are read off two random points 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import comb
 from random import Random
@@ -14,17 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagiso_cli import lazy
-from dagiso_cli.fitting.completeness import Minors, are_triangular, have_full_rank
+from dagiso_cli.fitting.completeness import PRIME, Minors, Residues, are_triangular, have_full_rank
 from dagiso_cli.fitting.system import Indices
 from dagiso_cli.graphs.graph import reachable
 from dagiso_cli.graphs.separation import separator
 from dagiso_cli.models.model import Model, Point
 
-Residues: TypeAlias = NDArray[np.int64]
-Statement: TypeAlias = tuple[tuple[int, ...], ...]
-"""A minor as the nodes that are rows and columns, and then the others of each kind."""
+Independence: TypeAlias = tuple[tuple[int, ...], int, int]
+"""The given nodes, and the pair."""
 
-_PRIME = 2**29 - 3  # So that 32 products add up without overflow.
 _TABLE = 4_000_000  # The most minors of one size that are all looked at.
 _SEPARATOR_WORK = 1_500_000  # Searches times nodes.
 _SAMPLED, _ROUNDS, _MOST_PARENTS = 60_000, 20, 10
@@ -34,46 +32,64 @@ def vanishing_minors(model: Model) -> tuple[list[Minors], bool]:
     """Ever larger minors, until they define the model near a generic point; and whether they do."""
     p = len(model.nodes)
     df = p * (p + 1) // 2 - model.dimension
-    found: set[Statement] = set(_independences(model)) if df else set()
-    if len(found) == df:
-        return _grouped(found), True
+    minors = _grouped(_independences(model)) if df else []
+    if sum(len(group.rows) for group in minors) == df:
+        return minors, True
     rng = Random(0)
-    points = [model.point(_PRIME, rng) for _ in range(2)]
+    points = [model.point(PRIME, rng) for _ in range(2)]
     sigma = np.array([point.sigma for point in points], dtype=np.int64)[:, :p, :p]
-    disjoint: list[Minors] = []
-
-    def extended(rows: Indices, columns: Indices) -> list[Minors]:
-        overlap = np.any([(row == columns.T).any(axis=0) for row in rows.T], axis=0)
-        disjoint.append(Minors(rows[~overlap], columns[~overlap], 0))
-        found.update(map(_statement, rows[overlap].tolist(), columns[overlap].tolist()))
-        return _grouped(found) + disjoint
-
-    minors, searched = _grouped(found), 1
+    searched = 1
     for rows, columns in _minimal_minors(sigma):
-        minors, searched = extended(rows, columns), rows.shape[1]
-        if len(rows) and (are_triangular(minors, p, df) or have_full_rank(minors, model)):
+        minors, searched = _extended(minors, rows, columns), rows.shape[1]
+        if len(rows) and (are_triangular(minors, df) or have_full_rank(minors, sigma[0], df)):
             return minors, True
     if searched >= p - 1:
         return minors, False
     for rows, columns in _instrumented(model, points, sigma, searched, rng):
-        minors = extended(rows, columns)
-    return minors, searched > 1 and have_full_rank(minors, model)
+        minors = _extended(minors, rows, columns)
+    return minors, searched > 1 and have_full_rank(minors, sigma[0], df)
 
 
-def _statement(rows: Sequence[int], columns: Sequence[int]) -> Statement:
-    both = set(rows) & set(columns)
-    return tuple(sorted(both)), *sorted(tuple(sorted(set(part) - both)) for part in (rows, columns))
-
-
-def _grouped(statements: set[Statement]) -> list[Minors]:
+def _grouped(independences: Iterable[Independence]) -> list[Minors]:
     groups = defaultdict(list)
-    for given, a, b in sorted(statements):
-        groups[len(given), len(a)].append((given + a, given + b))
-    arrays = [(np.array(group), given) for (given, _), group in sorted(groups.items())]
-    return [Minors(sides[:, 0], sides[:, 1], given) for sides, given in arrays]
+    for given, a, b in independences:
+        groups[len(given)].append((*given, a, *given, b))
+    return [_distinct(np.array(group), given) for given, group in sorted(groups.items())]
 
 
-def _independences(model: Model) -> Iterator[Statement]:
+def _distinct(lines: Indices, given: int) -> Minors:
+    """Sorted and without repeats. A line has the rows, and then the columns."""
+    lines, size = lines[np.lexsort(lines.T[::-1])], lines.shape[1] // 2
+    lines = lines[np.r_[True, (lines[1:] != lines[:-1]).any(axis=1)]]
+    return Minors(lines[:, :size], lines[:, size:], given)
+
+
+def _extended(minors: list[Minors], rows: Indices, columns: Indices) -> list[Minors]:
+    """With distinct minors of a new size, whose rows and columns ascend, the lesser rows first."""
+    size, groups = rows.shape[1], {(group.given, group.rows.shape[1]): group for group in minors}
+    common = sum((row == column for row in rows.T for column in columns.T), np.zeros(len(rows), np.int8))
+    for given in np.flatnonzero(np.bincount(common)).tolist():
+        which = np.flatnonzero(common == given)
+        a, b = rows.take(which, axis=0), columns.take(which, axis=0)
+        known = [np.hstack(groups[given, size][:2])] if (given, size) in groups else []
+        if given:
+            apart = a[:, :, None] != b[:, None]
+            a = np.take_along_axis(a, apart.all(axis=2).argsort(stable=True), axis=1)
+            b = np.take_along_axis(b, apart.all(axis=1).argsort(stable=True), axis=1)
+        if given or known:
+            groups[given, size] = _distinct(np.vstack([*known, _lesser_first(a, b)]), given)
+        else:
+            groups[given, size] = Minors(a, b, 0)
+    return [group for _, group in sorted(groups.items())]
+
+
+def _lesser_first(a: Indices, b: Indices) -> Indices:
+    """Each line of `a` beside that of `b`, in lexicographic order."""
+    swapped = np.take_along_axis(a > b, (a != b).argmax(axis=1, keepdims=True), axis=1)
+    return np.where(swapped, np.hstack([b, a]), np.hstack([a, b]))
+
+
+def _independences(model: Model) -> Iterator[Independence]:
     """One for each pair that some set separates: the later node's parents, if they are its only causes."""
     graph, p = model.graph, len(model.nodes)
     order = [v for v in graph.order if v < p] if graph.is_acyclic else range(p)
@@ -86,11 +102,11 @@ def _independences(model: Model) -> Iterator[Statement]:
             if a in adjacent or not causes[a].isdisjoint(causes[b]):
                 continue
             if graph.is_acyclic and not hidden_parents[b]:
-                yield graph.parents[b], (min(a, b),), (max(a, b),)
+                yield graph.parents[b], min(a, b), max(a, b)
             elif (searches := searches - 1) > 0 and (
                 given := separator(graph, a, b, set(), observed)
             ) is not None:
-                yield tuple(sorted(given)), (min(a, b),), (max(a, b),)
+                yield tuple(sorted(given)), min(a, b), max(a, b)
 
 
 def _minimal_minors(sigma: Residues) -> Iterator[tuple[Indices, Indices]]:
@@ -104,27 +120,39 @@ def _minimal_minors(sigma: Residues) -> Iterator[tuple[Indices, Indices]]:
         subsets = list(combinations(range(p), size))
         sets = np.array(subsets)
         without = np.array([[place[s[:k] + s[k + 1 :]] for k in range(size)] for s in subsets])
-        # Only the upper triangle is worked out, in slices that stay in the cache.
-        larger = np.ones((2, len(sets), len(sets)), dtype=np.int32)
-        for entries, smaller, minors in zip(sigma, table, larger):
-            first, rest = entries[:, sets[:, 0]], smaller[:, without[:, 0]]
-            for start in range(0, len(sets), 32):
-                part = slice(start, start + 32)
-                total = first[sets[part, 0], start:] * rest[without[part, 0], start:]
-                for k in range(1, size):
-                    total = first[sets[part, k], start:] * rest[without[part, k], start:] - total
-                minors[part, start:] = total - total // _PRIME * _PRIME
-        i, j = np.nonzero(~larger.any(axis=0))
+        keep = comb(p, size + 1) ** 2 <= _TABLE
+        larger = np.stack([_expanded(*pair, sets, without) for pair in zip(sigma, table[: 1 + keep])])
+        i, j = np.divmod(np.flatnonzero(~larger.any(axis=0)), len(sets))
         i, j = i[i < j], j[i < j]
+        if not keep:  # The second point only confirms.
+            terms = (
+                (-1) ** k * sigma[1][sets[i, k], sets[j, 0]] * table[1][without[i, k], without[j, 0]]
+                for k in range(size)
+            )
+            kept = sum(terms) % PRIME == 0
+            i, j = i[kept], j[kept]
         nonzero = np.asarray(table.any(axis=0))
         for row in range(size):
             for column in range(size):
                 kept = nonzero[without[i, row], without[j, column]]
                 i, j = i[kept], j[kept]
         yield sets[i], sets[j]
-        if comb(p, size + 1) ** 2 <= _TABLE:
+        if keep:
             table = (np.triu(larger) + np.triu(larger, 1).mT).astype(np.int64)
             place = {subset: k for k, subset in enumerate(subsets)}
+
+
+def _expanded(sigma: Residues, smaller: Residues, sets: Indices, without: Indices) -> NDArray[np.int32]:
+    """The minors on and above the diagonal, from those of one size less, in slices that stay in the cache."""
+    minors = np.ones((len(sets), len(sets)), dtype=np.int32)
+    first, rest = sigma[:, sets[:, 0]], smaller[:, without[:, 0]]
+    for start in range(0, len(sets), 32):
+        part = slice(start, start + 32)
+        total = first[sets[part, 0], start:] * rest[without[part, 0], start:]
+        for k in range(1, sets.shape[1]):
+            total = first[sets[part, k], start:] * rest[without[part, k], start:] - total
+        minors[part, start:] = total - total // PRIME * PRIME
+    return minors
 
 
 def _instrumented(
@@ -152,15 +180,18 @@ def _instrumented(
         valid = sigma[0, rows].any(axis=0) & (len(set(rows)) == len(rows))
         for point, covariances in zip(points, sigma):
             effects = [[point.paths[u][v] for v in rows] for u in equation[1:]]
-            kernel = lazy.flint.nmod_mat(effects, _PRIME).nullspace()[0]
+            kernel = lazy.flint.nmod_mat(effects, PRIME).nullspace()[0]
             weights = np.array([int(kernel[k, 0]) for k in range(len(rows))])
-            valid &= (weights @ covariances[rows] % _PRIME == 0) & weights.all()
+            valid &= (weights @ covariances[rows] % PRIME == 0) & weights.all()
         instruments = np.flatnonzero(valid).tolist()
         rng.shuffle(instruments)
-        first = sorted(rows)
-        for start in range(len(instruments) - len(rows) + 1):
-            second = sorted(instruments[start : start + len(rows)])
-            by_size[len(rows)].append(first + second if first < second else second + first)
-    for size, pairs in sorted(by_size.items()):
-        distinct = np.array(sorted(set(map(tuple, pairs))))
-        yield distinct[:, :size], distinct[:, size:]
+        if len(instruments) >= len(rows):
+            by_size[len(rows)].append((sorted(rows), instruments))
+    for size, found in sorted(by_size.items()):
+        # Each run of `size` instruments gives a minor.
+        sides, pools = zip(*found)
+        lengths = np.array(list(map(len, pools)))
+        owners = np.repeat(np.arange(len(pools)), lengths - size + 1)
+        firsts = np.arange(len(owners)) + owners * (size - 1)
+        runs = np.sort(np.concatenate(pools)[firsts[:, None] + np.arange(size)])
+        yield _distinct(_lesser_first(np.array(sides)[owners], runs), 0)[:2]
