@@ -1,10 +1,14 @@
+"""Files with a row for each observation."""
+
 import gzip
 import re
+import warnings
 from unittest.mock import patch
 
 import numpy as np
 import pandas
 import pytest
+from data_files import CLEAN, GRAPH, X, assert_holds, table, with_line
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,43 +20,7 @@ from dagiso_cli.readers.data import rows as data_rows
 from dagiso_cli.readers.data.numbers import Numbers
 from dagiso_cli.readers.data.samples import read_data
 
-GRAPH = Dag([("a", "b"), ("b", "c")])
-X = (np.random.default_rng(1).normal(size=(40, 3)) * [1, 5000, 30]).round(2)
-S = np.cov(X.T)
-
-
-def table(header="a,b,c", row="{0},{1},{2}", values=X):
-    return header + "\n" + "".join(row.format(*x, i=i + 1) + "\n" for i, x in enumerate(values.tolist()))
-
-
-CLEAN = table()
 GERMAN = str.maketrans(".,", ",.")
-
-
-def with_line(number, line, text=CLEAN):
-    lines = text.splitlines()
-    return "\n".join([*lines[: number - 1], line, *lines[number - 1 :]]) + "\n"
-
-
-@pytest.fixture(params=["small", "bulk"])
-def read(request, tmp_path, monkeypatch):
-    """Every file is read both as a small one and as a large one."""
-    if request.param == "bulk":
-        monkeypatch.setattr(data_rows, "BULK_BYTES", 0)
-        monkeypatch.setattr(data_bulk, "_BYTES_PER_COLUMN", 4)
-
-    def run(text, graph=GRAPH, **options):
-        (tmp_path / "d.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_data(tmp_path / "d.csv", graph, **options)
-
-    return run
-
-
-def assert_holds(sample, values=X):
-    assert sample.size == len(values)
-    assert sample.root.T @ sample.root == pytest.approx(np.corrcoef(values.T), abs=1e-12)
-
-
 TABLES = {
     "clean": CLEAN,
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
@@ -93,6 +61,34 @@ def test_regular_large_tables_take_the_fast_route(tmp_path, monkeypatch, form):
     monkeypatch.delattr(Numbers, "values")
     (tmp_path / "d").write_bytes(TABLES[form].encode())
     assert_holds(read_data(tmp_path / "d", GRAPH))
+
+
+@pytest.mark.parametrize("form", ["clean", "windows", "tabs", "titles", "exponents", "numbered rows"])
+def test_bare_numbers_need_neither_arrow_nor_cells(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(data_rows, "PLAIN_BYTES", range(1 << 20))
+    monkeypatch.delattr(Numbers, "values")
+    (tmp_path / "d").write_bytes(TABLES[form].encode())
+    assert_holds(read_data(tmp_path / "d", GRAPH))
+
+
+@pytest.mark.parametrize(
+    "late", ["1,2,3", "", "1,2", "1,2,3,4", "1,,3", "1,-,3", "1,e,3", "1,1e999,3", "1,.,3"]
+)
+def test_a_late_line_reads_the_same_by_every_route(tmp_path, monkeypatch, late):
+    text = table(values=np.random.default_rng(0).normal(size=(400, 3)))
+    (tmp_path / "d").write_text(with_line(300, late, text))
+
+    def outcome():
+        with warnings.catch_warnings(record=True, action="always") as notes:
+            try:
+                return read_data(tmp_path / "d", GRAPH).root.tolist(), [str(note.message) for note in notes]
+            except InputError as error:
+                return str(error)
+
+    assert len(text) in data_rows.PLAIN_BYTES
+    plain = outcome()
+    monkeypatch.setattr(data_rows, "PLAIN_BYTES", range(1 << 20, 0))
+    assert plain == outcome()
 
 
 @given(st.lists(st.tuples(st.integers(2, 41), st.sampled_from(["", " ", ",,", "1,NA,2", "\r"])), max_size=5))
@@ -213,129 +209,6 @@ def test_a_number_is_read_rightly_or_refused(values, group, german):
         assert numbers.values(numbers.decimal_mark(None, ";", False)).tolist() == expected
     except InputError as error:
         assert "ambiguous" in str(error)
-
-
-WIDE = pandas.DataFrame(np.c_[X[::-1, :2], X], columns=list("uvabc")).cov()
-LOWER = np.tri(5, dtype=bool)
-
-
-def triangle(separator, names=False):
-    rows = [[name] * names + list(map(str, WIDE.iloc[i, : i + 1])) for i, name in enumerate(WIDE)]
-    return "\n".join(separator.join(row) for row in [WIDE.columns, *rows])
-
-
-MATRICES = {
-    "pandas": WIDE.to_csv(),
-    "named corner": WIDE.to_csv(index_label="variable"),
-    "no corner": WIDE.to_csv(index_label=False),
-    "no row names": WIDE.to_csv(index=False),
-    "numbered rows": WIDE.reset_index(drop=True).to_csv(),
-    "other row names": WIDE.rename(index=lambda name: f"x.{name}").to_csv(index_label="variable"),
-    "row names last": WIDE.assign(name=WIDE.index).to_csv(index=False),
-    "rows reordered": WIDE.iloc[::-1].to_csv(),
-    "decimal commas": WIDE.to_csv(sep=";", decimal=","),
-    "lower, padded": WIDE.where(LOWER).to_csv(),
-    "upper, padded": WIDE.where(LOWER.T).to_csv(index=False),
-    "lower": triangle(" "),
-    "lower, named": triangle("\t", names=True),
-    "with means": WIDE.to_csv() + "Mean,1,2,3,4,5\nN,40,40,40,40,40\n",
-}
-
-
-@pytest.mark.parametrize("form", MATRICES)
-def test_a_matrix_needs_its_sample_size(read, form):
-    assert_holds(read(MATRICES[form], samples=40))
-    with pytest.raises(InputError, match="--samples N"):
-        read(MATRICES[form])
-
-
-def test_a_typing_error_does_not_turn_a_matrix_into_observations(read):
-    mistyped = WIDE.copy()
-    mistyped.loc["a", "c"] = 1.5
-    with pytest.raises(InputError, match="--samples N"):
-        read(mistyped.to_csv(index=False))
-    with pytest.raises(InputError, match="--samples N"):
-        read(mistyped.to_csv(), Dag([("a", "c")]))
-    with pytest.raises(InputError, match="not symmetric: a and c"):
-        read(mistyped.to_csv(), samples=40)
-
-
-def test_a_matrix_of_numbered_nodes(read):
-    text = pandas.DataFrame(S, index=[1, 2, 3], columns=[1, 2, 3]).iloc[::-1].to_csv()
-    assert_holds(read(text, Dag.from_arcs(3, []), samples=40))
-
-
-@pytest.mark.parametrize("body", [triangle(" "), WIDE.to_csv(index=False, sep="\t")])
-def test_tetrad_files_state_their_sample_size(read, body):
-    assert_holds(read("/covariance\n40\n" + body))
-    assert_holds(read("40\n" + body, samples=40))
-    with pytest.raises(InputError, match="states 40 samples, and --samples says 41"):
-        read("40\n" + body, samples=41)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (CLEAN, "for observations, leave out --samples"),
-        (table(values=X[:5]), "for observations, leave out --samples"),
-        ("a,b,c\n", "needs as many rows"),
-        ("a b c\n1 .5 .2\n1 .3\n1", "line 4: the row ends neither"),
-        ("a b c\n1\n.5 1\n.2 1", "line 4: the row ends neither"),
-        ("a,b,c\n1,.5,.2\n.5,1,.3,.1\n.2,.3,1", "line 3 has more cells"),
-        (WIDE.to_csv() + "b,1,1,1,1,1", "line 7: a second row for b"),
-    ],
-)
-def test_a_bad_matrix_is_named(read, text, message):
-    with pytest.raises(InputError, match=message):
-        read(text, samples=40)
-
-
-CORRELATIONS = np.array([[1, 0.45, -0.2], [0.45, 1, 0.3], [-0.2, 0.3, 1]])
-PUBLISHED = {
-    "stars": ",a,b,c\na,1,.45**,-.20*\nb,.45**,1,.30***\nc,-.20*,.30***,1\n",
-    "lower": "a b c\n1\n.45** 1\n-.20† .30 1\n\n* p < .05. ** p < .01.\n",
-    "spss": ";a;b;c\na;1;,450(**);-,200\nb;,450(**);1;,300 *\nc;-,200;,300 *;1\n**. Correlation\n",
-    "spss rows": ",,a,b,c\n"
-    + "".join(
-        f"{name},Pearson Correlation,{row}\n,Sig. (2-tailed),.001,.2,.04\n,N,40,40,40\n"
-        for name, row in zip("abc", ["1,.450**,-.200", ".450**,1,.300*", "-.200,.300*,1"])
-    ),
-    "dashes": "Table 2\nVariable,a,b,c\na,—,,\nb,.45**,—,\nc,−.20,.30,—\nNote. N = 40.\n",
-    "upper": ",a,b,c\na,-,.45**,-.20\nb,,-,.30\nc,,,-\n",
-    "no diagonal": ",a,b,c\na,,,\nb,.45**,,\nc,-.20,.30,\n",
-    "reliabilities": ",a,b,c\na,(.81),,\nb,.45**,(.90),\nc,-.20,.30,(.77)\n",
-    "numbered": "Variable,1,2,3\n1. a,—,,\n2. b,.45**,—,\n3. c,-.20,.30,—\n",
-    "numbered twice": "\t1. a\t2. b\t3. c\n1. a\t1\n2. b\t.45**\t1\n3. c\t-.20\t.30\t1\n",
-    "no last column": '"Variable","1","2"\r\n"1. a",,\r\n"2. b",".45**",\r\n"3. c","-.20",".30"\r\n',
-}
-
-
-@pytest.mark.parametrize("form", PUBLISHED)
-def test_correlations_as_journals_print_them(read, form):
-    sample = read(PUBLISHED[form], samples=40)
-    assert sample.root.T @ sample.root == pytest.approx(CORRELATIONS)
-    with pytest.raises(InputError, match="--samples N"):
-        read(PUBLISHED[form])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Variable,M,SD,1,2\n1. a,3.1,2.0,,\n2. b,9.4,0.5,.45**,\n3. c,1.0,10,-.20,.30\n",
-        PUBLISHED["stars"] + "M,3.1,9.4,1.0\nSD,2.0,0.5,10\n",
-    ],
-)
-def test_standard_deviations_beside_correlations_give_the_scales(read, text):
-    sample = read(text, samples=40)
-    assert sample.root.T @ sample.root == pytest.approx(CORRELATIONS)
-    assert sample.scales / sample.scales[0] == pytest.approx([1, 0.25, 5])
-
-
-def test_stars_and_reliabilities_make_no_other_data(read):
-    with pytest.raises(InputError, match=r"'2\*\*' is not a number"):
-        read(with_line(30, "1,2**,3"))
-    with pytest.raises(InputError, match="write 1 there"):
-        read("a b c\n.81\n.45** .90\n-.20 .30 .77\n", samples=40)
 
 
 def test_a_point_that_would_change_a_coefficient_is_ambiguous(read):

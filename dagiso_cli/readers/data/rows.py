@@ -20,6 +20,7 @@ from dagiso_cli.readers.marked import LineError
 from dagiso_cli.readers.table import Row
 
 BULK_BYTES = 1 << 19  # From about here, Arrow's speed repays its import.
+PLAIN_BYTES = range(1 << 14, 1 << 22)  # Here numpy's parser is done before Arrow's is imported.
 _LAYOUT_ROWS = 100
 
 
@@ -36,7 +37,8 @@ def read_rows(table: Table, nodes: Sequence[str], decimal: str | None, drop_inco
     if not head:
         return sample_of_columns(nodes, np.empty((len(nodes), 0)), str, drop_incomplete)
     layout = _layout(table, head)
-    body = _read_large(table, head, layout, nodes, decimal) if len(table.content) >= BULK_BYTES else None
+    is_large = len(table.content) >= min(BULK_BYTES, PLAIN_BYTES.start)
+    body = _read_large(table, head, layout, nodes, decimal) if is_large else None
     if body is None:
         numbers, lines, empty = _read_cells(table.rows(), layout, nodes)
         columns = numbers.values(numbers.decimal_mark(decimal, table.delimiter, rescalable=True))
@@ -72,7 +74,7 @@ def _read_cells(
 def _read_large(
     table: Table, head: list[Row], layout: Layout, nodes: Sequence[str], decimal: str | None
 ) -> _Body | None:
-    """Arrow's reading, with its irregular blocks done cell by cell; None if all of it needs that."""
+    """A library's reading, with its irregular blocks done cell by cell; None if all of it needs that."""
     numbers = _read_cells(head, layout, nodes)[0]
     try:
         mark = numbers.decimal_mark(decimal, table.delimiter, rescalable=False)
@@ -81,7 +83,9 @@ def _read_large(
     unsettled = not (decimal or numbers.has_marks or table.delimiter == ",")
     if unsettled and table.content.find(b".", table.body_offset) >= 0:
         return None  # Whole numbers say nothing about a later 1.234.
-    if (bulk := data.bulk.read_bulk(table, layout, mark)) is None:
+    if mark == "." and len(table.content) in PLAIN_BYTES and (body := _read_plain(table, layout)):
+        return body
+    if len(table.content) < BULK_BYTES or (bulk := data.bulk.read_bulk(table, layout, mark)) is None:
         return None
     if not bulk.irregular:
         return _Body(bulk.columns, bulk.lines, [])
@@ -92,6 +96,21 @@ def _read_large(
         return None
     merged, first = np.unique(np.concatenate([bulk.lines, lines]), return_index=True)
     return _Body(np.hstack([bulk.columns, numbers.values(mark)]).take(first, axis=1), merged, empty)
+
+
+def _read_plain(table: Table, layout: Layout) -> _Body | None:
+    """None unless every line is full, and of nothing but bare numbers."""
+    text = table.content[table.body_offset :].replace(b"\r\n", b"\n").rstrip(b"\n")
+    if text.translate(None, b"0123456789.eE+-\n" + table.delimiter.encode()):
+        return None
+    lines = text.decode().split("\n")
+    try:
+        values = np.loadtxt(lines, delimiter=table.delimiter, ndmin=2)
+    except ValueError:
+        return None
+    if values.shape != (len(lines), layout.width):
+        return None
+    return _Body(values.T.take(layout.positions, axis=0), len(table.preamble) + 1 + np.arange(len(lines)), [])
 
 
 def _layout(table: Table, head: list[Row]) -> Layout:
