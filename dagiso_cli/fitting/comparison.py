@@ -59,7 +59,7 @@ def is_regular(small: Model, large: Model) -> bool:
     if exact_in_degrees(large) is not None:
         return True
     root = np.linalg.cholesky(typical_correlations(small)).T
-    found = estimate(large, root)
+    found = estimate(large, root, thorough=True)
     moments = found.system.moments(found.values)
     if found.unconverged or abs(moments.sigma[:p, :p] - root.T @ root).max() > 1e-6:
         return False

@@ -5,8 +5,8 @@ least one in the sample has at most the law that it has when the others are 1, w
 correlation. So the t-test is exact for an independence, and for the rest it errs on the safe side only.
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from dagiso_cli.fitting.distributions import Floats, holm, log_correlation_tail
 from dagiso_cli.fitting.minors import vanishing_minors
 from dagiso_cli.fitting.results import IndependenceTest, MinorTest, Table
 from dagiso_cli.fitting.sample import Sample
+from dagiso_cli.fitting.system import Indices
 from dagiso_cli.models.model import Model
 
 KEPT = 1000
+_SLICE = 30_000  # So many entries stay in the cache.
 
 
 def minor_tests(model: Model, sample: Sample, alpha: float, top: int | None) -> Table:
@@ -33,48 +35,76 @@ def minor_tests(model: Model, sample: Sample, alpha: float, top: int | None) -> 
     count, kept = sum(map(len, drops)), top or KEPT
     # Holm's procedure stops at the first test that passes, so most p-values are never needed.
     for depth in (kept * 4**k for k in range(count.bit_length())):
-        worst = [np.flatnonzero(drop >= np.sort(drop)[-depth:][0] * (1 - 1e-9)) for drop in drops]
+        worst = [np.flatnonzero(drop >= _least_of(drop, depth) * (1 - 1e-9)) for drop in drops]
         log_p = [log_correlation_tail(drop[some], df) for drop, some, df in zip(drops, worst, dfs)]
         order, p, adjusted = holm(np.concatenate(log_p), count)
         if (violations := int((adjusted[:depth] <= alpha).sum())) < depth:
             break
     owners = np.repeat(np.arange(len(groups)), list(map(len, worst)))[order[:kept]]
-    tests = []
-    for g, k, p_value, holm_p in zip(owners, np.concatenate(worst)[order], p.tolist(), adjusted.tolist()):
-        r, df = float(correlations[g][k]), dfs[g]
-        t = math.copysign(math.sqrt(df * math.expm1(drops[g][k])), r)
-        tests.append(_named(model.nodes, groups[g], k, (r, t, df, p_value, holm_p)))
-    return Table(tuple(tests), count, violations, complete)
+    places = np.concatenate(worst)[order[:kept]]
+    tests: dict[int, IndependenceTest | MinorTest] = {}
+    for g, (group, df) in enumerate(zip(groups, dfs)):
+        own = np.flatnonzero(owners == g)
+        some = places[own]
+        r = correlations[g][some]
+        t = np.copysign(np.sqrt(df * np.expm1(drops[g][some])), r)
+        figures = zip(r.tolist(), t.tolist(), repeat(df), p[own].tolist(), adjusted[own].tolist())
+        shown = Minors(group.rows[some], group.columns[some], group.given)
+        tests.update(zip(own.tolist(), _named(model.nodes, shown, figures)))
+    return Table(tuple(tests[k] for k in range(len(tests))), count, violations, complete)
+
+
+def _least_of(numbers: Floats, largest: int) -> float:
+    return float(np.partition(numbers, k := max(len(numbers) - largest, 0))[k])
 
 
 def least_correlations(matrix: Floats, minors: Minors) -> Floats:
     """The least partial canonical correlation for each minor; with its sign for an independence."""
     rows, columns, given = minors
-    size = rows.shape[1]
-    if size == 2 and not given:
-        # Tetrads come by the hundred thousand, and their two correlations solve a quadratic equation.
-        (a, b), (c, d) = rows.T, columns.T
-        ab, cd, ac, ad, bc, bd = (matrix[pair] for pair in ((a, b), (c, d), (a, c), (a, d), (b, c), (b, d)))
-        down, across = np.sqrt(1 - ab * ab), np.sqrt(1 - cd * cd)
-        bc, bd = (bc - ab * ac) / down, (bd - ab * ad) / down
-        ad, bd = (ad - cd * ac) / across, (bd - cd * bc) / across
-        tetrads: Floats = abs(np.hypot(ac + bd, ad - bc) - np.hypot(ac - bd, ad + bc)) / 2
-        return tetrads
-    found = []
-    for part in np.array_split(np.arange(len(rows)), 1 + len(rows) * size**2 // 10**6):
-        left, right = (np.linalg.cholesky(matrix[s[part, :, None], s[part, None]]) for s in (rows, columns))
-        white = np.linalg.solve(left, matrix[rows[part, :, None], columns[part, None]])
-        white = np.linalg.solve(right, white.mT)[:, given:, given:]
-        found.append(white[:, 0, 0] if size == given + 1 else np.linalg.svdvals(white)[:, -1])
+    size, found = rows.shape[1], []
+    height = 1 + _SLICE // size**2
+    for start in range(0, len(rows), height):
+        part = rows[start : start + height], columns[start : start + height]
+        found.append(
+            _of_tetrads(matrix, *part) if size == 2 and not given else _of_minors(matrix, *part, given)
+        )
     return np.concatenate(found)
 
 
+def _of_tetrads(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
+    """They come by the hundred thousand, and their two correlations solve a quadratic equation."""
+    (a, b), (c, d) = rows.T, columns.T
+    pairs = (a, b), (c, d), (a, c), (a, d), (b, c), (b, d)
+    ab, cd, ac, ad, bc, bd = (matrix.take(i * len(matrix) + j) for i, j in pairs)
+    down, across = np.sqrt(1 - ab * ab), np.sqrt(1 - cd * cd)
+    bc, bd = (bc - ab * ac) / down, (bd - ab * ad) / down
+    ad, bd = (ad - cd * ac) / across, (bd - cd * bc) / across
+    return abs(np.sqrt((ac + bd) ** 2 + (ad - bc) ** 2) - np.sqrt((ac - bd) ** 2 + (ad + bc) ** 2)) / 2
+
+
+def _of_minors(matrix: Floats, rows: Indices, columns: Indices, given: int) -> Floats:
+    """By Gram and Schmidt, on all minors at once: LAPACK would take them one at a time."""
+    white = matrix[rows.T[:, None], columns.T]
+    for side in rows.T, columns.T:
+        own = matrix[side[:, None], side]
+        for k in range(len(side)):
+            deviation = np.sqrt(own[k, k])
+            weights = own[k + 1 :, k] / deviation
+            white[k] /= deviation
+            white[k + 1 :] -= weights[:, None] * white[k]
+            own[k + 1 :, k + 1 :] -= weights[:, None] * weights
+        white = white.swapaxes(0, 1)
+    white = white[given:, given:]
+    return white[0, 0] if len(white) == 1 else np.linalg.svdvals(white.T)[:, -1]
+
+
 def _named(
-    nodes: Sequence[str], minors: Minors, k: int, figures: tuple[float, float, int, float, float]
-) -> IndependenceTest | MinorTest:
-    rows, columns = minors.rows[k].tolist(), minors.columns[k].tolist()
-    given = tuple(nodes[v] for v in rows[: minors.given])
-    if len(rows) == minors.given + 1:
-        return IndependenceTest(nodes[rows[-1]], nodes[columns[-1]], given, *figures)
-    a, b = (tuple(nodes[v] for v in sorted(part)) for part in (rows, columns))
-    return MinorTest(a, b, given, *figures)
+    nodes: Sequence[str], minors: Minors, figures: Iterable[tuple[float, float, int, float, float]]
+) -> list[IndependenceTest] | list[MinorTest]:
+    names = np.array(nodes, dtype=object)
+    given = map(tuple, names[minors.rows[:, : minors.given]].tolist())
+    if minors.rows.shape[1] == minors.given + 1:
+        pairs = zip(names[minors.rows[:, -1]], names[minors.columns[:, -1]], given, figures)
+        return [IndependenceTest(a, b, both, *rest) for a, b, both, rest in pairs]
+    rows, columns = (map(tuple, names[np.sort(side)].tolist()) for side in (minors.rows, minors.columns))
+    return [MinorTest(a, b, both, *rest) for a, b, both, rest in zip(rows, columns, given, figures)]

@@ -41,11 +41,14 @@ class District:
         Two pure indicators give a hidden node's covariances rationally, and with all covariances known, an
         acyclic graph without bows is solved linearly (Brito and Pearl, 2002).
         """
+        return self.is_bow_free and all(len(self.pure_indicators(h)) >= 2 for h in self.hidden)
+
+    @property
+    def is_bow_free(self) -> bool:
+        """Whether there is no cycle, and no error covaries with that of a parent."""
         graph = self.model.graph
-        return (
-            graph.is_acyclic
-            and all(len(self.pure_indicators(h)) >= 2 for h in self.hidden)
-            and all(set(graph.parents[v]).isdisjoint(graph.siblings[v]) for v in self.observed + self.hidden)
+        return graph.is_acyclic and all(
+            set(graph.parents[v]).isdisjoint(graph.siblings[v]) for v in self.observed + self.hidden
         )
 
     def pure_indicators(self, h: int) -> list[int]:

@@ -1,7 +1,8 @@
 """Maximum likelihood, district by district, from many starting values."""
 
 from collections.abc import Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from dagiso_cli.errors import InputError
 from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.districts import District, districts
 from dagiso_cli.fitting.newton import Descent, Discrepancy, is_positive_definite
-from dagiso_cli.fitting.starts import negative_starts, starts
+from dagiso_cli.fitting.starts import improved, negative_starts, starts
 from dagiso_cli.fitting.system import System
 from dagiso_cli.models.model import Model
 
@@ -45,17 +46,22 @@ class _Optimum(NamedTuple):
     starts: int = 0
 
 
-def estimate(model: Model, root: Floats) -> Estimate:
-    """`root` has a column for each observed node, and rootᵀ root is their correlation matrix."""
+def estimate(model: Model, root: Floats, thorough: bool = False) -> Estimate:
+    """`root` has a column for each observed node, and rootᵀ root is their correlation matrix.
+
+    A `thorough` search looks for rivals among the improper values too, even if the optimum is proper.
+    """
     system = System(len(model.graph.nodes), len(model.nodes), model.parameters)
     parts = districts(model)
     for part in parts:
         if len(part.parameters) > MAX_PARAMETERS and (part.hidden or len(part.observed) > 1):
             raise InputError(
-                f"{len(part.parameters)} parameters are tied together by hidden variables or cycles, and fit"
-                f" takes at most {MAX_PARAMETERS}"
+                f"{len(part.parameters)} parameters are tied together by hidden variables, bidirected edges"
+                f" or cycles, and fit takes at most {MAX_PARAMETERS}"
             )
-    optima = [_least_squares(part, root) if part.is_regression else _search(part, root) for part in parts]
+    optima = [
+        _least_squares(part, root) if part.is_regression else _search(part, root, thorough) for part in parts
+    ]
     solutions = np.tile((system.u == system.v) * 1.0, (1 + max(len(o.rivals) for o in optima), 1))
     for part, optimum in zip(parts, optima):
         solutions[:, part.parameters] = optimum.values
@@ -83,7 +89,7 @@ def _least_squares(district: District, root: Floats) -> _Optimum:
     return _Optimum(np.array([table[place[u], place[v] - k] for _, u, v in chosen]))
 
 
-def _search(district: District, root: Floats) -> _Optimum:
+def _search(district: District, root: Floats, thorough: bool) -> _Optimum:
     """The best proper optimum, unless the proper values do better still on their boundary.
 
     Then the maximum over the model is no stationary point, and the improper one beyond it is returned.
@@ -92,13 +98,12 @@ def _search(district: District, root: Floats) -> _Optimum:
     system, tie = objective.system, max(1e-10, 10 * objective.noise)
     size = len(system.u)
     allowance = int(_WORK / (1 + (size / 70) ** 2 + (size / 250) ** 3))
-    origins, runs = _descents(objective, not district.has_one_solution, allowance, tie)
+    origins, runs = _descents(objective, district, thorough, allowance, tie)
     tried, last_steps = len(runs), min(_LAST_STEPS, allowance + _STEPS)
     if not (lowest := min(runs, key=_discrepancy)).converged:
         runs.append(objective.minimise(lowest.values, last_steps))
 
-    def is_proper(run: Descent) -> bool:
-        return is_positive_definite(system.errors(run.values) + 1e-7 * np.eye(system.size))
+    is_proper = partial(_is_proper, system)
 
     def best(candidates: list[Descent], ceiling: float) -> Descent | None:
         good = [run for run in candidates if run.converged and run.discrepancy <= ceiling + tie]
@@ -129,20 +134,32 @@ def _discrepancy(run: Descent) -> float:
     return run.discrepancy
 
 
+def _is_proper(system: System, run: Descent) -> bool:
+    return is_positive_definite(system.errors(run.values) + 1e-7 * np.eye(system.size))
+
+
 def _descents(
-    objective: Discrepancy, wild: bool, allowance: int, tie: float
+    objective: Discrepancy, district: District, thorough: bool, allowance: int, tie: float
 ) -> tuple[list[Floats], list[Descent]]:
-    """Starts and their ends: a few if they all agree, and else as many as the work allows."""
+    """Starts and their ends: a few if they all agree, and else as many as the work allows.
+
+    The first are improved. Those seldom reach an improper optimum, and forget where a bow or a loop began,
+    so they settle the matter only if every one ends at the same proper optimum.
+    """
+    system, root, wild = objective.system, objective.root, not district.has_one_solution
     origins: list[Floats] = []
     runs: list[Descent] = []
-    few = _FEW_STARTS if len(objective.system.u) < 100 else 4
-    for values in islice(starts(objective.system, objective.root, wild), _MANY_STARTS):
+    few = _FEW_STARTS if len(system.u) < 100 else 4
+    tame = few * (1 + wild) if district.hidden and district.is_bow_free and not thorough else 0
+    first = (improved(system, root, values) for values in islice(starts(system, root, wild), tame))
+    for values in islice(chain(first, starts(system, root, wild)), tame + _MANY_STARTS):
         origins.append(values)
         runs.append(objective.minimise(values, _STEPS))
         allowance -= runs[-1].steps
-        lowest = min(map(_discrepancy, runs))
-        agreeing = sum(run.converged and run.discrepancy <= lowest + tie for run in runs)
-        differing = sum(run.converged for run in runs) - agreeing
+        lowest = min(runs, key=_discrepancy)
+        counted = runs if len(runs) == tame and _is_proper(system, lowest) else runs[tame:]
+        agreeing = sum(run.converged and run.discrepancy <= lowest.discrepancy + tie for run in counted)
+        differing = sum(run.converged for run in counted) - agreeing
         if agreeing >= few * (1 + wild + 2 * differing) or (allowance < 0 and len(runs) > 1):
             break
     return origins, runs
@@ -150,12 +167,16 @@ def _descents(
 
 def _bounded_descents(objective: Discrepancy, origins: list[Floats], allowance: int) -> list[Descent]:
     """Minima over the proper values, boundary included, along the path of a barrier. The lowest is first."""
-    found = []
+    found, followed = [], set()
     for values in origins:
         for barrier in _BARRIERS:
             run = objective.minimise(values, _STEPS, barrier)
             values, allowance = run.values, allowance - run.steps
-        found.append(run)
+            if (barrier, run.discrepancy) in followed:  # It has joined an earlier path.
+                break
+            followed.add((barrier, run.discrepancy))
+        else:
+            found.append(run)
         if allowance < 0:
             break
     return sorted(found, key=_discrepancy)

@@ -1,5 +1,6 @@
 """A local minimum of the discrepancy F = log det Σ − log det S + tr(S Σ⁻¹) − p, by damped Newton steps."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.system import Indices, Moments, System
 
 _LEAST_DAMPING = 1e-10
+_BLOCK = 48
+_NEAR = 0.02
 _FAR = 2e4  # No optimum of use has a standardised variance this large, unless regressors are collinear.
 
 
@@ -30,6 +33,19 @@ class _State(NamedTuple):
     objective: float
 
 
+class _Quadratic(NamedTuple):
+    gradient: Floats
+    curvature: Floats
+    """Below its diagonal."""
+    diagonal: Floats
+    scale: Floats
+    """Of the damping."""
+    lower: Floats | None
+    """Cholesky's factor of the damped curvature."""
+    exact: bool
+    """Whether the curvature is the Hessian."""
+
+
 class Discrepancy:
     """F for a system and the correlations S = rootᵀ root.
 
@@ -47,36 +63,52 @@ class Discrepancy:
         self._outgoing = {
             h: np.flatnonzero((tails == h) & (heads < h)) for h in range(system.observed, system.size)
         }
+        self._loadings = np.flatnonzero((tails >= system.observed) & (heads < tails))
+        self._identity = np.eye(system.observed)
+        self._minima: dict[float, list[tuple[float, Descent]]] = defaultdict(list)
+        """For each barrier, the ends so far with their objectives."""
 
     def minimise(self, values: Floats, steps: int, barrier: float = 0) -> Descent:
         values, free = self.rescaled(values)
         state, damping, taken = self._state(values, barrier), 1e-3, 0
-        while state is not None and taken < steps and abs(state.values).max() < self._far:
+        while state is not None and taken < steps and (largest := abs(state.values).max()) < self._far:
             taken += 1
             # Rescaling would change the barrier's value.
-            if not barrier and any(abs(state.values[edges]).max() > 3 for edges in self._outgoing.values()):
+            if not barrier and largest > 3 and (abs(state.values[self._loadings]) > 3).any():
                 values, free = self.rescaled(state.values)
                 state = self._state(values, barrier) or state
-            gradient, curvature, scale, exact = self._model(state, free, damping, barrier)
-            noise = self.noise * max(1, abs(state.values).max())
-            ceiling = state.objective + noise
+                largest = abs(state.values).max()
+            model, noise = self._model(state, free, damping, barrier), self.noise * max(1, largest)
+            lower, ceiling = model.lower, state.objective + noise
             while damping < 1e8:
-                step = _solved(curvature + np.diag(damping * scale), gradient)
-                trials = (self._state(moved, barrier) for moved in self._moves(state, free, step))
-                if trial := next((t for t in trials if t and t.objective <= ceiling), None):
-                    state = trial
-                    break
+                if lower is not None:
+                    step = _solved(lower, model.gradient)
+                    trials = (self._state(moved, barrier) for moved in self._moves(state, free, step))
+                    if trial := next((t for t in trials if t and t.objective <= ceiling), None):
+                        state = trial
+                        break
                 damping = max(8 * damping, 1e-6)
+                lower = _factor(model.curvature, model.diagonal + damping * model.scale)
             else:
                 break
             # A saddle is no optimum, so the last step must be Newton's own.
-            settled = exact and damping < 1e-5 and gradient @ step < max(noise, 1e-3 * barrier)
+            settled = model.exact and damping < 1e-5 and model.gradient @ step < max(noise, 1e-3 * barrier)
             if settled or state.objective < self.noise:
-                return Descent(self.rescaled(state.values)[0], state.discrepancy, True, taken)
+                end = Descent(self.rescaled(state.values)[0], state.discrepancy, True, taken)
+                self._minima[barrier].append((state.objective, end))
+                return end
+            if model.exact and (known := self._reached(state, barrier)):
+                return known._replace(steps=taken)
             damping = max(damping / 6, _LEAST_DAMPING)
         if state is None:
             return Descent(values, np.inf, False, 1)
         return Descent(self.rescaled(state.values)[0], state.discrepancy, False, taken)
+
+    def _reached(self, state: _State, barrier: float) -> Descent | None:
+        """An earlier end just below and beside this state, which the last steps would only find again."""
+        near = [end for height, end in self._minima[barrier] if 0 <= state.objective - height < _NEAR / 10]
+        values = self.rescaled(state.values)[0] if near else state.values
+        return next((end for end in near if abs(end.values - values).max() < _NEAR), None)
 
     def rescaled(self, values: Floats) -> tuple[Floats, Indices]:
         """With each hidden node's largest coefficient 1, and the other parameters, which are free to move.
@@ -115,48 +147,58 @@ class Discrepancy:
         except np.linalg.LinAlgError:
             return None
         white = self.root @ whitener.T
-        excess = white.T @ white - np.eye(p)
+        excess = white.T @ white - self._identity
         discrepancy = float(excess.trace() + 2 * np.log(lower.diagonal()).sum() - self._log_determinant)
         return _State(values, moments, whitener, excess, discrepancy, discrepancy + penalty)
 
-    def _model(
-        self, state: _State, free: Indices, damping: float, barrier: float
-    ) -> tuple[Floats, Floats, Floats, bool]:
-        """The gradient, a curvature, the scale of the damping, and whether the curvature is the Hessian.
-
-        Fisher's information stands in where the Hessian is indefinite. Alone it would converge slowly on
+    def _model(self, state: _State, free: Indices, damping: float, barrier: float) -> _Quadratic:
+        """Fisher's information stands in where the Hessian is indefinite. Alone it would converge slowly on
         a model that fits badly.
         """
         system, effects = self.system, state.moments.effects
-        x, y, weights = system.x, system.y, system.weights
+        x, y, weights = system.x[free], system.y[free], system.weights[free]
         white = state.whitener @ effects[: system.observed]
-        gram, misfit = white.T @ white, -white.T @ state.excess @ white
-        gradient, hessian = 2 * weights * misfit[x, y], system.hessian(effects, gram, misfit)
+        gram, misfit = white.T @ white, white.T @ (-state.excess @ white)
+        gradient, hessian = 2 * weights * misfit[x, y], system.hessian(effects, gram, misfit, free)
         scale = 2 * weights**2 * (gram[x, x] * gram[y, y] + gram[x, y] ** 2) + 1e-3
-        errors = slice(system.edges, None)
+        errors = slice(system.edges - len(self._outgoing), None)
         if barrier:
             inverse = np.linalg.inv(state.moments.errors)
             slope = (np.eye(system.size) - inverse)[x[errors], y[errors]]
-            wall = barrier * system.information(inverse, errors)
+            wall = barrier * system.information(inverse, free[errors])
             gradient[errors] += 2 * barrier * weights[errors] * slope
             hessian[errors, errors] += wall
-        gradient, scale, hessian = gradient[free], scale[free], hessian[free][:, free]
         # Along a curve of equally good values, the Hessian is indefinite by about the gradient's size.
-        for shift in 0, min(10 * np.sqrt(gradient**2 @ (1 / scale)), 1e-2):
-            if is_positive_definite(hessian + np.diag((shift + damping) * scale)):
-                return gradient, hessian + np.diag(shift * scale), scale, True
-        information = system.information(gram)
+        own = hessian.diagonal().copy()
+        for shift in 0, min(10 * (gradient @ (gradient / scale)) ** 0.5, 1e-2):
+            if (lower := _factor(hessian, own + (shift + damping) * scale)) is not None:
+                return _Quadratic(gradient, hessian, own + shift * scale, scale, lower, True)
+        information = system.information(gram, free)
         if barrier:
             information[errors, errors] += wall
-        return gradient, information[free][:, free], scale, False
+        own = information.diagonal().copy()
+        return _Quadratic(
+            gradient, information, own, scale, _factor(information, own + damping * scale), False
+        )
 
 
-def _solved(matrix: Floats, vector: Floats) -> Floats:
-    """A matrix that rounding has made singular gives a step that is then refused, for more damping."""
+def _factor(matrix: Floats, diagonal: Floats) -> Floats | None:
+    """Cholesky's, if there is one, of the lower triangle with its diagonal overwritten."""
+    matrix.flat[:: len(matrix) + 1] = diagonal
     try:
-        return np.linalg.solve(matrix, vector)
+        return np.linalg.cholesky(matrix.T, upper=True).T  # LAPACK reads by columns.
     except np.linalg.LinAlgError:
-        return np.full(len(vector), np.nan)
+        return None
+
+
+def _solved(lower: Floats, vector: Floats) -> Floats:
+    """(L Lᵀ)⁻¹ times a vector, block by block, since numpy has no triangular solver."""
+    x, parts = vector.copy(), [slice(k, k + _BLOCK) for k in range(0, len(vector), _BLOCK)]
+    for part in parts:
+        x[part] = np.linalg.solve(lower[part, part], x[part] - lower[part, : part.start] @ x[: part.start])
+    for part in reversed(parts):
+        x[part] = np.linalg.solve(lower[part, part].T, x[part] - x[part.stop :] @ lower[part.stop :, part])
+    return x
 
 
 def is_positive_definite(matrix: Floats) -> bool:

@@ -10,6 +10,8 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.newton import is_positive_definite
 from dagiso_cli.fitting.system import System
 
+_ROUNDS = 3
+
 
 def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
     """Endless, seeded, and all with a positive definite Ω. `wild` ones also look far from the data."""
@@ -24,6 +26,22 @@ def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
                 shaken = _normal(rng, system.edges) > -0.5
                 values[: system.edges] += spread * _normal(rng, system.edges) * shaken
         yield _with_errors(system, covariances, values)
+
+
+def improved(system: System, root: Floats, values: Floats) -> Floats:
+    """After a few rounds in the manner of EM: regressions on what the values predict of the hidden nodes.
+
+    They are cheap and stay proper. Newton's steps from afar often leave for infinity, and then tell nothing.
+    """
+    p, sample = system.observed, root.T @ root
+    for _ in range(_ROUNDS):
+        sigma = system.moments(values).sigma
+        weights = np.linalg.solve(sigma[:p, :p], sigma[:p])
+        covariances = sigma + weights.T @ (sample - sigma[:p, :p]) @ weights
+        deviations = np.sqrt(covariances.diagonal())
+        covariances /= deviations * deviations[:, None]
+        values = _with_errors(system, covariances, _regressed(system, covariances), margin=False)
+    return values
 
 
 def negative_starts(system: System, root: Floats) -> Iterator[Floats]:
@@ -60,21 +78,21 @@ def _stand_ins(system: System, root: Floats, rng: Random, k: int) -> Floats:
 
 
 def _regressed(system: System, covariances: Floats) -> Floats:
-    """Each node's least-squares coefficients on its parents, all in one block-diagonal system."""
-    tails, heads = system.u[: system.edges], system.v[: system.edges]
+    """Each node's least-squares coefficients on its parents."""
     values = np.zeros(len(system.u))
-    blocks = covariances[tails][:, tails] * (heads[:, None] == heads)
-    values[: system.edges] = np.linalg.solve(blocks, covariances[tails, heads])
+    for edges in system.families:
+        tails, heads = system.u[edges][:, :, None], system.v[edges][:, :, None]
+        values[edges] = np.linalg.solve(covariances[tails, tails.mT], covariances[tails, heads])[:, :, 0]
     return values
 
 
-def _with_errors(system: System, covariances: Floats, values: Floats) -> Floats:
-    """With the covariances of the residuals for Ω, shrunk until that is positive definite."""
+def _with_errors(system: System, covariances: Floats, values: Floats, margin: bool = True) -> Floats:
+    """With the covariances of the residuals for Ω, shrunk until that is positive definite, or once more."""
     structure, errors = system.structure(values), slice(system.edges, None)
     values[errors] = (structure @ covariances @ structure.T)[system.u[errors], system.v[errors]]
     shrinking = np.where((system.signs < 0) & (system.u != system.v), 0.8, 1)
     for _ in range(50):
         if is_positive_definite(system.errors(values)):
             break
-        values *= shrinking
-    return values * shrinking
+        values, margin = values * shrinking, True
+    return values * shrinking if margin else values

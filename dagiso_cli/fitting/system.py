@@ -1,6 +1,7 @@
 """Linear structural equations in floating point: Σ = B Ω Bᵀ with B = (I − Λᵀ)⁻¹, and its derivatives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +12,9 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.models.model import Model, Parameter
 
 Indices: TypeAlias = NDArray[np.intp]
+_Products: TypeAlias = Callable[[Floats, Floats, Indices, Indices], Floats]
+
+_SLICE = 5000
 
 
 class Moments(NamedTuple):
@@ -41,6 +45,13 @@ class System:
         self.signs = 2.0 * is_edge - 1
         self._fixed_errors = np.zeros((size, size)) if fixed_errors is None else fixed_errors
 
+    @cached_property
+    def families(self) -> list[Indices]:
+        """The edges into each node, as the lines of an array for each in-degree."""
+        order = self.v[: self.edges].argsort(stable=True)
+        degrees = np.bincount(self.v[order])[self.v[order]]
+        return [order[degrees == degree].reshape(-1, degree) for degree in sorted(set(degrees.tolist()))]
+
     def errors(self, values: Floats) -> Floats:
         errors, u, v = self._fixed_errors.copy(), self.u[self.edges :], self.v[self.edges :]
         errors[u, v] = errors[v, u] = values[self.edges :]
@@ -62,30 +73,40 @@ class System:
         return factors
 
     def information(self, gram: Floats, which: Indices | slice = slice(None)) -> Floats:
-        """tr(Σ⁻¹ ∂Σ Σ⁻¹ ∂Σ) for pairs of parameters, given `gram` = effectsᵀ Σ⁻¹ effects."""
-        x, y, weights = self.x[which], self.y[which], self.weights[which]
-        by_x, by_y = gram[x], gram[y]
-        crossed = by_x[:, y]
-        products: Floats = by_x[:, x] * by_y[:, y] + crossed * crossed.T
-        products *= np.outer(2 * weights, weights)
-        return products
+        """tr(Σ⁻¹ ∂Σ Σ⁻¹ ∂Σ) for pairs of parameters, on and below the diagonal.
 
-    def hessian(self, effects: Floats, gram: Floats, misfit: Floats) -> Floats:
+        `gram` is effectsᵀ Σ⁻¹ effects.
+        """
+
+        def products(by_x: Floats, by_y: Floats, x: Indices, y: Indices) -> Floats:
+            return by_x.take(x, -1) * by_y.take(y, -1) + by_x.take(y, -1) * by_y.take(x, -1)
+
+        return self._pairs(products, gram, which)
+
+    def hessian(self, effects: Floats, gram: Floats, misfit: Floats, which: Indices) -> Floats:
         """Of log det Σ + tr(S Σ⁻¹). `misfit` is like `gram`, with Σ⁻¹ (Σ − S) Σ⁻¹ in the middle."""
-        x, y, e = self.x, self.y, self.edges
-        other = gram - 2 * misfit
-        gram_x, other_x, other_y = gram[x], other[x], other[y]
-        crossed = gram_x[:, y] * other_y[:, x]
-        hessian: Floats = gram_x[:, x] * other_y[:, y] + other_x[:, x] * gram[y][:, y] + crossed + crossed.T
-        # Σ is linear in Ω, so only the rows and columns of edges have second derivatives.
-        heads, tails = 2 * misfit[y[:e]], effects[self.u[:e]]
-        through = heads[:, x] * tails[:, y]
-        second = through + heads[:, y] * tails[:, x]
-        hessian[:e] += second
-        hessian[e:, :e] += second[:, e:].T
-        hessian[:e, :e] += through[:, :e].T
-        weighted: Floats = hessian * np.outer(self.weights, self.weights)
-        return weighted
+        n, tables = self.size, np.array([gram, misfit, gram])
+        # Σ is linear in Ω, so only edges have second derivatives. They come in by the last table.
+        tables[2, n:] -= effects
+        tables[2, :n, n:] -= effects[:, :n].T
+
+        def products(by_x: Floats, by_y: Floats, x: Indices, y: Indices) -> Floats:
+            (g, m, k), (gy, my) = by_x.take(x, -1), by_y[:2].take(y, -1)
+            straight: Floats = (g - m) * gy - k * my
+            (g, m, k), (gy, my, ky) = by_x.take(y, -1), by_y.take(x, -1)
+            return straight + (g * gy - k * my - m * ky)
+
+        return self._pairs(products, tables, which)
+
+    def _pairs(self, products: _Products, tables: Floats, which: Indices | slice) -> Floats:
+        """The lower triangle of a symmetric matrix, which is all that numpy's factorisations read."""
+        x, y, weights = self.x[which], self.y[which], self.weights[which]
+        matrix, height = np.zeros((len(x), len(x))), max(16, _SLICE // len(x))
+        for start in range(0, len(x), height):  # Slices stay in the cache.
+            part, left = slice(start, start + height), slice(start + height)
+            block = products(tables.take(x[part], -2), tables.take(y[part], -2), x[left], y[left])
+            matrix[part, left] = block * weights[left] * (2 * weights[part, None])
+        return matrix
 
 
 def typical_values(model: Model) -> Floats:

@@ -7,7 +7,9 @@ from dagiso_cli import algebra, graphs
 from dagiso_cli.errors import EngineError
 from dagiso_cli.fitting.districts import District
 from dagiso_cli.graphs.graph import Dag, Graph
-from dagiso_cli.models.model import Model
+from dagiso_cli.graphs.treks import ancestor_masks
+from dagiso_cli.models.half_treks import half_trek_ends
+from dagiso_cli.models.model import Model, has_bow
 
 
 class Uniqueness(NamedTuple):
@@ -26,7 +28,7 @@ def uniqueness(model: Model, districts: Sequence[District], timeout: float | Non
     markers, unsettled = _markers(model, districts), _unsettled(model.graph)
     ambiguous = {k for k, (_, _, v) in enumerate(model.parameters) if v in unsettled}
     doubtful = [district for district in districts if not district.has_one_solution]
-    if not doubtful:
+    if not doubtful or is_rational(model):
         return Uniqueness(markers, ambiguous)
     # A search from many starts would not do: it misses the second solution of some graphs nine times in ten.
     try:
@@ -45,6 +47,34 @@ def uniqueness(model: Model, districts: Sequence[District], timeout: float | Non
         if own := {k for k in district.parameters.tolist() if model.parameters[k] in several}:
             ambiguous |= _spread(district, own, markers)
     return Uniqueness(markers, ambiguous)
+
+
+def is_rational(model: Model) -> bool:
+    """A sufficient condition that all parameters are rational functions of Σ, up to the hidden scales.
+
+    Indicators give the covariances of one hidden node after another, and the rest is linear without bows.
+    """
+    graph, known = model.graph, set(range(len(model.nodes)))
+    if not graph.is_acyclic or has_bow(graph):
+        return False
+    ends, masks = half_trek_ends(graph), ancestor_masks(graph)
+
+    def is_measured(h: int) -> bool:
+        """If h is a's only parent, cov(a, x) = loading · cov(h, x) for all x outside `ends[a]`."""
+        indicators = [a for a in graph.children[h] if a in known and graph.parents[a] == (h,)]
+        indicators = [a for a in indicators if h not in ends[a]]
+        related = {x for x in known if masks[x] & masks[h]}
+        for marker in indicators:
+            # A common instrument gives the ratio of two loadings.
+            instruments = related - ends[marker]
+            scaled = [a for a in indicators if not instruments <= ends[a]]
+            if scaled and known.isdisjoint(set.intersection(*(ends[a] for a in scaled))):
+                return True  # Since cov(h, marker) is known too, so is the variance.
+        return False
+
+    while found := next((h for h in range(len(graph.nodes)) if h not in known and is_measured(h)), None):
+        known.add(found)
+    return len(known) == len(graph.nodes)
 
 
 def _spread(district: District, edges: set[int], markers: dict[int, int]) -> set[int]:

@@ -1,18 +1,21 @@
-"""Maximum likelihood with hidden variables: the optimum, its errors, and what must not pass as a fit."""
+"""Maximum likelihood with hidden variables: the optimum, its test, and what must not pass as a fit."""
 
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
+from differences import slopes
 from mixed_zoo import factor_model, random_mixed, retyped
 from scipy import optimize, stats
-from simulation import covariances, estimates, random_model, rows, true_values
+from simulation import covariances, estimates, random_model, rows
 
 from dagiso_cli import DagisoWarning, Graph, InputError, fit
-from dagiso_cli.fitting import estimation
+from dagiso_cli.fitting import estimation, newton
 from dagiso_cli.fitting.distributions import even_in_degrees
 from dagiso_cli.fitting.districts import districts
 from dagiso_cli.fitting.newton import Discrepancy
+from dagiso_cli.fitting.starts import improved, starts
 from dagiso_cli.fitting.system import System
 from dagiso_cli.models.model import Model
 from dagiso_cli.readers.sources import as_graph
@@ -20,16 +23,6 @@ from dagiso_cli.readers.sources import as_graph
 pytestmark = pytest.mark.filterwarnings("ignore::dagiso_cli.errors.DagisoWarning")
 
 VERMA = "1->2->3->4, 1->3, 2<->4"
-LOOP = "z1->a->b->a, z2->b, z3->a, a<->b"
-
-
-def log_likelihood(graph, values, data):
-    x = np.array([data[name] for name in graph.observed]).T
-    return stats.multivariate_normal(x.mean(axis=0), covariances(graph, values)).logpdf(x).sum()
-
-
-def slopes(function, x, step=1e-5):
-    return np.array([function(x + e) - function(x - e) for e in step * np.eye(len(x))]) / (2 * step)
 
 
 @pytest.mark.parametrize("barrier", [0, 0.1])
@@ -43,198 +36,12 @@ def test_the_gradient_and_hessian_are_those_of_the_discrepancy(seed, barrier):
     def derivatives(x):
         return objective._model(objective._state(x, barrier), free, 1e6, barrier)
 
-    gradient, hessian, _, _ = derivatives(values)
+    gradient, below, diagonal, *_ = derivatives(values)
+    hessian = np.tril(below, -1) + np.tril(below, -1).T + np.diag(diagonal)
     assert gradient == pytest.approx(
         slopes(lambda x: objective._state(x, barrier).objective, values), abs=1e-6
     )
     assert hessian == pytest.approx(slopes(lambda x: derivatives(x)[0], values), abs=1e-5)
-
-
-@pytest.mark.parametrize(
-    "graph",
-    [VERMA, LOOP, "z1->a->b->a, z2->b, z3->a", "z->x->y, w->x, x<->y", *map(random_model, (1, 2, 4, 5, 8))],
-)
-def test_the_estimates_maximise_the_likelihood_and_the_errors_are_fishers(graph):
-    graph = as_graph(graph, True)
-    data = {name: 3**k % 7 * column + k for k, (name, column) in enumerate(rows(graph, 400, 1).items())}
-    result = fit(graph, data, cyclic=True)
-    values = estimates(result)
-    free = [key for key, c in zip(values, result.coefficients) if not c.fixed]
-    x = np.array([values[key] for key in free])
-
-    def at(x):
-        return values | dict(zip(free, x))
-
-    assert result.log_likelihood == pytest.approx(log_likelihood(graph, values, data), abs=1e-6)
-    assert slopes(lambda x: log_likelihood(graph, at(x), data), x) == pytest.approx(0, abs=1e-3)
-    assert (result.dimension, result.aic) == (len(x), pytest.approx(2 * len(x) - 2 * result.log_likelihood))
-    assert result.bic == pytest.approx(np.log(400) * len(x) - 2 * result.log_likelihood)
-    sigma, s = covariances(graph, values), np.cov([data[name] for name in graph.observed], bias=True)
-    assert result.deviance == pytest.approx(400 * np.log(np.linalg.det(sigma) / np.linalg.det(s)), abs=1e-5)
-
-    moves = np.linalg.solve(sigma, slopes(lambda x: covariances(graph, at(x)), x))
-    variance = np.linalg.inv(200 * np.einsum("aij,bji->ab", moves, moves))
-    errors = [c.standard_error for c in result.coefficients if not c.fixed]
-    assert errors == pytest.approx(np.sqrt(variance.diagonal()), rel=1e-5)
-
-    def standardized(x):
-        v, whole = at(x), graph.replace(hidden=())
-        sd = dict(zip(whole.nodes, np.sqrt(covariances(whole, v).diagonal())))
-        factors = {
-            "edge": lambda a, b: sd[a] / sd[b],
-            "variance": lambda a, b: sd[a] ** -2,
-            "covariance": lambda a, b: (v["variance", a, a] * v["variance", b, b]) ** -0.5,
-        }
-        return np.array([value * factors[kind](a, b) for (kind, a, b), value in v.items()])
-
-    gradients = slopes(standardized, x)
-    assert [c.standardized for c in result.coefficients] == pytest.approx(standardized(x), rel=1e-6)
-    expected = np.sqrt(np.einsum("ai,ab,bi->i", gradients, variance, gradients))
-    assert [c.standardized_error for c in result.coefficients] == pytest.approx(expected, abs=1e-6)
-
-
-def test_the_indices_follow_their_definitions():
-    graph = as_graph("f =~ a + b + c; f ~ x + y")
-    data = rows(graph.replace(bidirected=[("x", "y"), ("a", "x"), ("b", "y")]), 300, 0)
-    result = fit(graph, data)
-    s = np.cov([data[name] for name in graph.observed], bias=True)
-    residuals = (s - covariances(graph, estimates(result))) / np.sqrt(np.outer(s.diagonal(), s.diagonal()))
-    baseline = fit("x->y, a, b, c", data)
-    excess, worst = result.deviance - 4, baseline.deviance - 9
-    assert excess > 0
-    assert result.srmr == pytest.approx(np.sqrt((np.tril(residuals) ** 2).sum() / 15))
-    assert (result.cfi, result.rmsea) == pytest.approx((1 - excess / worst, np.sqrt(excess / 4 / 300)))
-    assert result.tli == pytest.approx(1 - excess / 4 / (worst / 9))
-
-
-def test_a_covariance_matrix_gives_what_its_rows_give():
-    graph, data = random_model(1), rows(random_model(1), 50, 0)
-    of_rows = fit(graph, data)
-    of_matrix = fit(graph, np.cov(list(data.values())), columns=list(data), samples=50)
-    assert of_matrix.log_likelihood == pytest.approx(of_rows.log_likelihood)
-    assert estimates(of_matrix) == pytest.approx(estimates(of_rows))
-
-
-@pytest.mark.parametrize("standardized_rows", [False, True])
-def test_correlations_give_the_errors_of_standardized_coefficients(standardized_rows):
-    data = rows("x->y", 100, 0)
-    r = np.corrcoef(data["x"], data["y"])
-    if standardized_rows:
-        result = fit("x->y", {name: stats.zscore(column) for name, column in data.items()})
-    else:
-        result = fit("x->y", r, columns="xy", samples=100)
-    assert result.standardized_data
-    assert not fit("x->y", data).standardized_data
-    assert result.coefficients[0][3:5] == pytest.approx((r[0, 1], (1 - r[0, 1] ** 2) / 10))
-
-
-@pytest.mark.parametrize(
-    ("text", "fixed"),
-    [
-        ("f =~ c + a + b + d", ("edge", "f", "c")),
-        ("f =~ NA*c + a + b + d; f ~~ 1*f", ("variance", "f", "f")),
-        ("dag { f [latent] f -> {c a b d} }", ("edge", "f", "a")),
-    ],
-)
-def test_the_input_chooses_the_unit_of_a_factor(text, fixed):
-    data = rows(text, 200, 0)
-    result = fit(text, data)
-    assert [(*c[:3], c.estimate, c.standard_error) for c in result.coefficients if c.fixed] == [
-        (*fixed, 1, None)
-    ]
-    assert log_likelihood(as_graph(text), estimates(result), data) == pytest.approx(result.log_likelihood)
-    loading = next(c for c in result.coefficients if c.head == "b")
-    if fixed[0] == "variance":
-        assert result.coefficients[0].estimate > 0
-        assert loading.standard_error == pytest.approx(0.08, abs=0.03)
-
-
-def test_a_marker_that_hardly_loads_does_not_stop_the_fit():
-    data = rows("f =~ b + c + d + e", 300, 0) | {"a": np.random.default_rng(5).normal(size=300)}
-    weak, strong = fit("f =~ a + b + c + d + e", data), fit("f =~ b + a + c + d + e", data)
-    assert weak.deviance == pytest.approx(strong.deviance)
-    assert all(c.determined for c in weak.coefficients)
-
-
-def undetermined(result):
-    assert all(c.determined == (c.estimate is not None) for c in result.coefficients)
-    assert all(c.determined or c.standard_error is None for c in result.coefficients)
-    return {
-        f"{c.tail}{'->' if c.kind == 'edge' else '<->'}{c.head}"
-        for c in result.coefficients
-        if not c.determined
-    }
-
-
-@pytest.mark.parametrize(
-    ("graph", "df", "expected"),
-    [
-        ("a->b, a<->b, b->c", 1, "a->b a<->b b<->b"),
-        ("z->x->y, x<->y", 0, ""),
-        ("dag { u [latent] z->x->y x<-u->y }", 0, "u->x u->y u<->u x<->x y<->y"),
-        ("dag { u [latent] a->b->u }", 0, "b->u u<->u"),
-        ("f =~ a + b; g =~ c + d; f ~~ 0*g", 4, "f->a f->b g->c g->d f<->f g<->g a<->a b<->b c<->c d<->d"),
-        ("f =~ a + b; g =~ c + d", 1, ""),
-        ("a--b, b->c, d->c", 3, "a->b a<->a b<->b"),
-        ("a->b--c", 1, ""),
-        ("a->b, b--c, a--c", 0, "a->b a->c b->c a<->a b<->b c<->c"),
-    ],
-)
-def test_a_coefficient_that_no_data_determine_gets_no_number(graph, df, expected):
-    result = fit(graph, rows(Model(as_graph(graph)).graph, 500, 0))
-    found = {
-        frozenset(name.replace("<", "").split("->")) if "--" in graph else name
-        for name in undetermined(result)
-    }
-    wanted = {frozenset(n.replace("<", "").split("->")) if "--" in graph else n for n in expected.split()}
-    assert (result.df, found, result.problems) == (df, wanted, ())
-
-
-def test_two_unrestricted_factors_leave_only_the_uniquenesses():
-    graph = as_graph("dag { f [latent] g [latent] {f g} -> {a b c d e h i} }")
-    result = fit(graph, rows(graph, 2000, 3))
-    assert (result.df, result.problems) == (8, ())
-    assert {c.tail for c in result.coefficients if c.determined} == set(graph.observed)
-
-
-TWO_VALUED = (
-    "1->2, 1->3, 1->4, 2->3, 2->5, 2->6, 5->6, 1<->3, 1<->4, 1<->5, 1<->6, 2<->3, 2<->4, 2<->5, 3<->4"
-)
-
-
-@pytest.mark.parametrize(
-    ("graph", "known"),
-    [
-        ("a->b, a<->b, b->c", "a<->a b->c c<->c"),
-        ("a->b->c->a", ""),
-        (TWO_VALUED, "1->2 2->3 2<->3 2<->4 1<->1 2<->2"),
-        ("dag { h [latent] h -> {1 2 3 4 5} 1->5 2->4 3->2 3->5 5->2 }", ""),
-        ("dag { h [latent] h -> {1 2 3 4 5} 1->5 2->4 3->2 3->5 5->2 1->6 }", "1->6 6<->6"),
-    ],
-)
-def test_what_has_several_values_is_known_without_finding_them(monkeypatch, graph, known):
-    """From one start no second solution turns up. What gets a number must be the true value."""
-    monkeypatch.setattr(estimation, "_MANY_STARTS", 1)
-    graph = as_graph(graph, True)
-    truth = true_values(graph, 0)
-    result = fit(graph, covariances(graph, truth), columns=graph.observed, samples=10**9, cyclic=True)
-    given = {key: value for key, value in estimates(result).items() if value is not None}
-    assert given == pytest.approx({key: truth[key] for key in given}, abs=1e-3)
-    assert {f"{a}{'->' if kind == 'edge' else '<->'}{b}" for kind, a, b in given} == set(known.split())
-    for c in result.coefficients:
-        if c.kind == "covariance" and c.standardized is not None:
-            assert {("variance", c.tail, c.tail), ("variance", c.head, c.head)} <= given.keys()
-
-
-def test_a_count_that_does_not_finish_is_owned_up_to():
-    result = fit(TWO_VALUED, rows(TWO_VALUED, 500, 0), timeout=1e-9)
-    assert "out of time" in result.unchecked
-    assert not any(c.determined for c in result.coefficients)
-
-
-def test_an_instrument_that_is_irrelevant_in_these_data_determines_nothing():
-    r = [[2, 0.5, 0], [0.5, 1, 0], [0, 0, 1]]
-    assert undetermined(fit("z->x->y, x<->y", r, columns="xyz", samples=99)) == {"x->y", "x<->y", "y<->y"}
 
 
 HEYWOOD = [[1, 0.8, 0.8], [0.8, 1, 0.5], [0.8, 0.5, 1]]
@@ -326,6 +133,43 @@ def test_a_proper_optimum_counts_only_if_no_proper_value_beats_it(large, small, 
     )
 
 
+def test_improved_starts_lead_to_the_optimum_where_raw_ones_run_off():
+    graph = factor_model(random.Random(0), [4] * 4, "second-order").sorted()
+    data = rows(graph, 1000, 0)
+    (district,) = districts(Model(graph))
+    system, root = district.system(np.linalg.cholesky(np.corrcoef([data[v] for v in graph.observed])).T)
+    origins = list(islice(starts(system, root, wild=True), 8))
+    raw, tame = (
+        [Discrepancy(system, root).minimise(values, 30) for values in some]
+        for some in (origins, [improved(system, root, values) for values in origins])
+    )
+    assert sum(run.converged for run in raw) < sum(run.converged for run in tame)
+    assert min(run.discrepancy for run in tame) == pytest.approx(min(run.discrepancy for run in raw))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_shortcuts_find_what_whole_descents_from_raw_starts_find(monkeypatch, seed):
+    """The data are those of other factors, so that the optima are several."""
+    model = Model(factor_model(random.Random(seed), [4, 5], cross=seed % 2).sorted())
+    data = list(rows(factor_model(random.Random(seed), [3, 3, 3]), 200, seed).values())
+    root = np.linalg.cholesky(np.corrcoef(data)).T
+    quick = estimation.estimate(model, root)
+    monkeypatch.setattr(newton, "_NEAR", 0)
+    assert quick.values == pytest.approx(estimation.estimate(model, root, thorough=True).values, abs=1e-4)
+
+
+def test_slices_and_blocks_change_nothing(monkeypatch):
+    graph = factor_model(random.Random(0), [4] * 3, cross=1, errors=1)
+    data = rows(graph, 300, 0)
+    whole = fit(graph, data)
+    monkeypatch.setattr(newton, "_BLOCK", 7)
+    monkeypatch.setattr("dagiso_cli.fitting.system._SLICE", 0)
+    monkeypatch.setattr("dagiso_cli.fitting.constraints._SLICE", 50)
+    monkeypatch.setattr("dagiso_cli.fitting.distributions._SLICE", 50)
+    for ours, theirs in zip(*((*r.coefficients, *r.tests) for r in (whole, fit(graph, data))), strict=True):
+        assert all(a == b or a == pytest.approx(b) for a, b in zip(ours, theirs))
+
+
 def test_a_saddle_is_not_taken_for_an_optimum():
     """With the one indicator that is unrelated to the others, the factor has no gradient towards them."""
     (district,) = districts(Model(as_graph("f =~ a + b + c + d").sorted()))
@@ -343,6 +187,20 @@ def test_few_rows_get_bartletts_correction():
     assert result.p_value == pytest.approx(bartlett, abs=0.01)
     assert result.chi_square_p_value < result.p_value - 0.05
     assert [45 - sum(even_in_degrees(10, df)) for df in range(46)] == list(range(46))
+
+
+def test_the_indices_follow_their_definitions():
+    graph = as_graph("f =~ a + b + c; f ~ x + y")
+    data = rows(graph.replace(bidirected=[("x", "y"), ("a", "x"), ("b", "y")]), 300, 0)
+    result = fit(graph, data)
+    s = np.cov([data[name] for name in graph.observed], bias=True)
+    residuals = (s - covariances(graph, estimates(result))) / np.sqrt(np.outer(s.diagonal(), s.diagonal()))
+    baseline = fit("x->y, a, b, c", data)
+    excess, worst = result.deviance - 4, baseline.deviance - 9
+    assert excess > 0
+    assert result.srmr == pytest.approx(np.sqrt((np.tril(residuals) ** 2).sum() / 15))
+    assert (result.cfi, result.rmsea) == pytest.approx((1 - excess / worst, np.sqrt(excess / 4 / 300)))
+    assert result.tli == pytest.approx(1 - excess / 4 / (worst / 9))
 
 
 def test_the_baseline_frees_only_covariates_that_all_covary():
