@@ -1,16 +1,20 @@
-"""The equations of a fibre that linear algebra leaves, by Gröbner bases in Macaulay2."""
+"""The equations of a fibre that linear algebra leaves, by Gröbner bases."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
+from math import inf, prod
 
 from dagiso_cli import algebra
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import Fibre
+from dagiso_cli.algebra.fibre_buchberger import Basis
 from dagiso_cli.algebra.fibre_linear import Terms
 from dagiso_cli.graphs.components import components
 
 COUNTING_BITS = 16
 """Those of the largest primes for Macaulay2's F4, which is up to a hundred times faster on a fibre."""
+QUICK = 1_000_000
+"""The effort that takes a third as long as starting Macaulay2."""
 
 
 def basis_size(fibre: Fibre) -> int:
@@ -22,22 +26,25 @@ def basis_size(fibre: Fibre) -> int:
     if fibre.is_settled:
         return fibre.size
     return fibre.size * sum(
-        32 ** (part.unknowns + len(part.loops) + 2) << sum(len(block) for block in part.loops)
+        32 ** (part.unknowns + len(part.loops) + 2) * prod(4 * len(block) for block in part.loops) ** 2
         for part, _ in _parts(fibre)
     )
 
 
-def is_solvable(fibre: Fibre, budget: Budget) -> bool:
+def is_solvable(fibre: Fibre, budget: Budget, effort: float = inf) -> bool:
     parts = sorted((part for part, _ in _parts(fibre)), key=lambda part: part.unknowns)
-    return all(_run(part, False, budget) for part in parts)
+    return all(Basis(part, _begin(part, budget), effort, budget).is_solvable for part in parts)
 
 
 def counts(fibre: Fibre, budget: Budget, total: bool) -> tuple[int, list[int]] | None:
-    """The number of solutions if `total`, and of the values of each target. None if they are not finite."""
+    """The number of solutions if `total`, and of the values of each target. None if they are not finite.
+
+    Above `COUNTING_BITS`, a fibre that is not `QUICK` raises `Exhausted`.
+    """
     solutions, values = 1, [1] * len(fibre.targets)
     for part, places in _parts(fibre):
         if places or total:
-            found = [int(text) for _, text in _run(part, True, budget)]
+            found = _counts(part, budget)
             if not found:
                 return None
             solutions *= found[0]
@@ -75,8 +82,17 @@ def _renamed(f: Terms, number: dict[int, int]) -> Terms:
     return {tuple([number[x] for x in monomial]): c for monomial, c in f.items()}
 
 
-def _run(part: Fibre, count: bool, budget: Budget) -> list[tuple[str, str]]:
+def _begin(part: Fibre, budget: Budget) -> int:
+    """Announce the work, and count its unknowns."""
     unknowns = len(_unknowns(chain(part.equations, part.targets, *part.loops)))
     budget.reach(f"solving {len(part.equations)} equations in {unknowns} unknowns")
+    return unknowns
+
+
+def _counts(part: Fibre, budget: Budget) -> list[int]:
+    unknowns = _begin(part, budget)
+    if part.prime >> COUNTING_BITS:
+        return Basis(part, unknowns, QUICK, budget).counts(part.targets)
     with algebra.engine.borrow(budget) as engine:  # It starts while the template is filled in.
-        return engine.run(algebra.scripts.render("fibre", count=count, unknowns=unknowns, **part._asdict()))
+        lines = engine.run(algebra.scripts.render("fibre", unknowns=unknowns, **part._asdict()))
+    return [int(text) for _, text in lines]

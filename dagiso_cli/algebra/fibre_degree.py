@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -17,11 +18,11 @@ from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.fibre import fibre, fixing_order
 from dagiso_cli.errors import EngineError, InputError
 from dagiso_cli.graphs.graph import Edge
+from dagiso_cli.models.chance import WORD
 from dagiso_cli.models.half_treks import regressions
 from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import Kernel, kernel
 
-_BITS = 192
 _MAX_ATTEMPTS = 30
 # Two points must agree if their primes are large, and five if they are those of Macaulay2.
 _QUORUM, _LARGE = 5, 3
@@ -55,12 +56,15 @@ def identification(model: Model, seed: int = 0, budget: Budget | None = None) ->
     model = Model(model.graph.sorted(), cyclic=True)
     if model.is_bow_free:  # The parents of each node are instruments for it.
         return _result(model, model.dimension, 1, [1] * len(model.parameters), [], True)
-    seen = Counter[Identification]()
+    seen, bits = Counter[Identification](), WORD
     for attempt in range(seed * _MAX_ATTEMPTS, (seed + 1) * _MAX_ATTEMPTS):
         budget.reach("solving for the parameters")
-        found, weight = _attempt(model, attempt, budget)
+        try:
+            found = _attempt(model, attempt, bits, budget)
+        except algebra.fibre_buchberger.Exhausted:
+            found, bits = None, algebra.fibre_basis.COUNTING_BITS
         if found:
-            seen[found] += weight
+            seen[found] += _LARGE if bits == WORD else 1
             if found.proved or seen[found] >= _QUORUM:
                 return found
     raise EngineError(f"{_MAX_ATTEMPTS} random points did not agree on the counts; try another --seed")
@@ -81,8 +85,8 @@ def check_directed(model: Model) -> None:
         )
 
 
-def _attempt(model: Model, seed: int, budget: Budget) -> tuple[Identification | None, int]:
-    """What one point shows, unless it was seen to be special, and its weight in the quorum."""
+def _attempt(model: Model, seed: int, bits: int, budget: Budget) -> Identification | None:
+    """What one point shows, unless it was seen to be special."""
     graph, tangents = model.graph, kernel(model, seed)
     markers, moving = _scaled(model, tangents)
     dimension, finite = len(model.parameters) - len(tangents.basis), len(tangents.basis) == len(graph.hidden)
@@ -96,20 +100,17 @@ def _attempt(model: Model, seed: int, budget: Budget) -> tuple[Identification | 
         if values[k] and u != v and not (v in solved and (is_edge or u in solved))
     ]
     if not targets:
-        return _result(model, dimension, 1 if finite else None, values, markers, tangents.proved), _LARGE
+        return _result(model, dimension, 1 if finite else None, values, markers, tangents.proved)
     free = tangents.free([*markers, *fixing_order(model)])
-    for bits in _BITS, algebra.fibre_basis.COUNTING_BITS:
-        point = model.random_point(bits, seed)
-        found = fibre(model, point.sigma, point.prime, {k: point.values[k] for k in free}, budget, targets)
-        if found.is_settled:
-            break
+    point = model.random_point(bits, seed)
+    fixed, normals = {k: point.values[k] for k in free}, partial(algebra.fibre_contact.normals, model, point)
+    found = fibre(model, point.sigma, point.prime, fixed, budget, targets, normals)
     counted = None if found.empty else algebra.fibre_basis.counts(found, budget, total=finite)
     if counted is None:
-        return None, 0
+        return None
     for k, number in zip(targets, counted[1]):
         values[k] = number
-    weight = _LARGE if bits == _BITS else 1
-    return _result(model, dimension, counted[0] if finite else None, values, markers, False), weight
+    return _result(model, dimension, counted[0] if finite else None, values, markers, False)
 
 
 def _scaled(model: Model, tangents: Kernel) -> tuple[list[int], set[int]]:

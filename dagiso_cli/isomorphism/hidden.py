@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dagiso_cli import algebra
-from dagiso_cli.algebra.budget import Budget, Unfinished
+from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.graph import Arc, Graph
 from dagiso_cli.isomorphism import constraints
 from dagiso_cli.isomorphism.differences import exact_difference, minor_difference, profile_difference
 from dagiso_cli.isomorphism.inclusion import equivalent, included, is_certified, point_fibre
 from dagiso_cli.isomorphism.matching import Search
-from dagiso_cli.isomorphism.variety import Finding, Variety, moved
+from dagiso_cli.isomorphism.variety import Variety, moved
 from dagiso_cli.isomorphism.verdict import Method, Relation, Verdict, check_agreement
 from dagiso_cli.isomorphism.witness import Constraint, Side, Witness, sentence
 from dagiso_cli.models.model import Model
 
-_NESTING_SECONDS = 6
 _MAX_SEARCHED = 30  # Past so many nodes, a constraint that a regression shows is not traded for a simpler.
 
 
@@ -93,7 +92,7 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
         # Distinct irreducible varieties of one dimension do not hold each other.
         certain = proved and g.model.dimension_proved and h.model.dimension_proved
         return replace(verdict, reason=reason, submodel="neither", submodel_proved=certain)
-    inside = _included(inner, outer, budget)
+    inside = included(inner, outer, budget)
     return replace(
         verdict,
         reason=_dimensions(g, h),
@@ -104,15 +103,6 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
         else "neither",
         submodel_proved=inside.proved and (proved if inside.holds else inner.model.dimension_proved),
     )
-
-
-def _included(inner: Variety, outer: Variety, budget: Budget) -> Finding:
-    """The verdict is known by now, so this is left undecided before it keeps the user waiting."""
-    try:
-        return included(inner, outer, Budget(_NESTING_SECONDS, budget.memory_bytes / 2**30))
-    except Unfinished:
-        budget.check_time()
-        return Finding(None, False)
 
 
 def _relabelled(g: Variety, h: Variety, budget: Budget) -> Verdict:

@@ -7,6 +7,9 @@ Both are irreducible, so G lies in H if a generic point of G has parameters in H
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from math import inf
 from random import Random
 
 from dagiso_cli import algebra, isomorphism
@@ -22,8 +25,7 @@ from dagiso_cli.models.tangents import nonzero_covariances
 
 _FIRST_BITS = 150  # Five of Python's digits, and enough for most graphs of 100 nodes.
 _MAX_CERTIFIED = 64  # Nodes. Past them, a proof by dimensions would take longer than the test did.
-# A strict inclusion may be left undecided, so it is not worth a long wait for Macaulay2.
-_MAX_UNKNOWNS = 12
+_MAX_EFFORT = 10_000_000  # A strict inclusion may be left undecided, so it is not worth a long wait.
 _MAX_IDEAL = 5  # Nodes. Only the ideal shows what lies in the closure of a model and not in the model.
 
 Image = Sequence[int] | None
@@ -32,17 +34,17 @@ Image = Sequence[int] | None
 def equivalent(g: Variety, h: Variety, budget: Budget | None = None, image: Image = None) -> Finding:
     """Whether the varieties are equal. It is decided, or the budget raises its error."""
     budget = budget or Budget()
-    found = without_engine(g, h, budget, image)
+    found = without_basis(g, h, budget, image)
     if isinstance(found, Finding):
         return found
     finding = _refuted(g, h, image, budget) or _with_hidden_shown(g, h, image, budget)
     return finding or Finding(_solvable(*found, budget), False)
 
 
-def without_engine(
+def without_basis(
     g: Variety, h: Variety, budget: Budget, image: Image
 ) -> Finding | tuple[Variety, Variety, Image]:
-    """Whether the varieties are equal, or else the inclusion that is easier to ask Macaulay2 about."""
+    """Whether the varieties are equal, or else the inclusion whose Gröbner basis is the easier."""
     graph = moved(g.graph, image)
     if g.model.is_bow_free and h.model.is_bow_free and skeleton(graph) != skeleton(h.graph):
         return Finding(False, True)
@@ -84,8 +86,9 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
     if len(h.graph.nodes) <= _MAX_IDEAL and h.graph.is_acyclic:
         inner = Model(moved(g.graph, image), cyclic=True)
         return Finding(all(inner.vanishes(f.terms) for f in h.ideal(budget).polynomials), True)
-    if not found.empty and found.unknowns <= _MAX_UNKNOWNS and _solvable(g, h, image, budget):
-        return Finding(True, False)
+    with suppress(algebra.fibre_buchberger.Exhausted):
+        if not found.empty and _solvable(g, h, image, budget, _MAX_EFFORT):
+            return Finding(True, False)
     return Finding(None, False)
 
 
@@ -113,16 +116,18 @@ def point_fibre(g: Variety, h: Variety, image: Image, budget: Budget, whole: boo
     while True:
         sigma, prime = g.sigma(bits, image)
         rng = Random(prime)
-        found = fibre(h.model, sigma, prime, {k: rng.randrange(prime) for k in h.free}, budget)
+        # Only a variety that equals G has its tangents, which are costly and so wait for the `whole`.
+        normals = partial(g.normals, bits, image) if whole and g.dimension == h.dimension else list
+        found = fibre(h.model, sigma, prime, {k: rng.randrange(prime) for k in h.free}, budget, (), normals)
         needed = bits_for((algebra.fibre_basis.basis_size(found) if whole else found.size) * g.model.size)
         if found.conflict or needed <= bits:
             return found
         bits = needed
 
 
-def _solvable(g: Variety, h: Variety, image: Image, budget: Budget) -> bool:
+def _solvable(g: Variety, h: Variety, image: Image, budget: Budget, effort: float = inf) -> bool:
     found = point_fibre(g, h, image, budget, whole=True)
-    return not found.empty and algebra.fibre_basis.is_solvable(found, budget)
+    return not found.empty and algebra.fibre_basis.is_solvable(found, budget, effort)
 
 
 def _unions(g: Variety, h: Variety, image: Image) -> list[tuple[Graph, Model]]:

@@ -55,10 +55,12 @@ class Variety:
             point = self.model.random_point(bits, self.seed)
             self._sigmas[bits] = point.sigma, point.prime
         sigma, prime = self._sigmas[bits]
-        if image is not None:
-            order = inverse(image)
-            sigma = [[row[j] for j in order] for row in map(sigma.__getitem__, order)]
-        return sigma, prime
+        return _permuted(sigma, image), prime
+
+    def normals(self, bits: int, image: Sequence[int] | None) -> list[Matrix]:
+        """At that point, and moved likewise."""
+        found = algebra.fibre_contact.normals(self.model, self.model.random_point(bits, self.seed))
+        return [_permuted(normal, image) for normal in found]
 
     @cached_property
     def free(self) -> list[int]:
@@ -86,6 +88,13 @@ class Variety:
             if seen[key] == profile.draws:
                 break
         return len(self.nodes), self.dimension, key
+
+
+def _permuted(matrix: Matrix, image: Sequence[int] | None) -> Matrix:
+    if image is None:
+        return matrix
+    order = inverse(image)
+    return [[row[j] for j in order] for row in map(matrix.__getitem__, order)]
 
 
 def moved(graph: Graph, image: Sequence[int] | None) -> Graph:

@@ -8,12 +8,12 @@ from itertools import combinations_with_replacement
 from random import Random
 from typing import Any, NamedTuple
 
-from dagiso_cli import lazy, models, rings
+from dagiso_cli import models, rings
 from dagiso_cli.errors import InputError
 from dagiso_cli.graphs.directed import directed, unselected
 from dagiso_cli.graphs.graph import Dag, Graph
 from dagiso_cli.models.chance import random_prime
-from dagiso_cli.models.points import Matrix, combination, integers
+from dagiso_cli.models.points import Matrix, combination, field_matrix, integers
 
 MAX_NODES = 2000
 
@@ -56,13 +56,13 @@ class Point:
     @property
     def is_regular(self) -> bool:
         """Whether I − Λ has an inverse."""
-        return self._graph.is_acyclic or bool(self._matrix(self._structure()).det())
+        return self._graph.is_acyclic or bool(field_matrix(self._structure(), self.prime).det())
 
     def _spread(self, rows: Matrix) -> Matrix:
         """(I − Λ)^−T times a matrix."""
         graph = self._graph
         if not graph.is_acyclic:
-            return integers(self._inverse * self._matrix(rows))
+            return integers(self._inverse * field_matrix(rows, self.prime))
         weight = dict(zip(graph.arcs, self.values))
         for v in graph.order:
             rows[v] = combination(rows[v], [(weight[p, v], rows[p]) for p in graph.parents[v]], self.prime)
@@ -70,16 +70,11 @@ class Point:
 
     @cached_property
     def _inverse(self) -> Any:
-        return self._matrix(self._structure()).inv()
+        return field_matrix(self._structure(), self.prime).inv()
 
     def _structure(self) -> Matrix:
         nodes, weight = range(len(self._graph.nodes)), dict(zip(self._graph.arcs, self.values))
         return [[(u == v) - weight.get((u, v), 0) for u in nodes] for v in nodes]
-
-    def _matrix(self, rows: Matrix) -> Any:
-        if self.prime < 2**64:
-            return lazy.flint.nmod_mat(rows, self.prime)
-        return lazy.flint.fmpz_mod_mat(rows, lazy.flint.fmpz_mod_ctx(self.prime))
 
 
 class Model:
@@ -142,16 +137,16 @@ class Model:
         return self.point(random_prime(bits, seed, draw), Random(f"point {bits} {seed} {draw}"))
 
     def jacobian(self, point: Point) -> Any:
-        """An nmod_mat with a row for each parameter, and a column for each observed pair i ≤ j in order."""
+        """In flint, with a row for each parameter, and a column for each observed pair i ≤ j in order."""
         pairs = list(combinations_with_replacement(range(len(self.nodes)), 2))
-        entries = []
+        rows = []
         for is_edge, u, v in self.parameters:
             x, y = (point.sigma if is_edge else point.paths)[u], point.paths[v]
             if u == v:
-                entries += [x[i] * x[j] % point.prime for i, j in pairs]
+                rows.append([x[i] * x[j] % point.prime for i, j in pairs])
             else:
-                entries += [(x[i] * y[j] + x[j] * y[i]) % point.prime for i, j in pairs]
-        return lazy.flint.nmod_mat(len(self.parameters), len(pairs), entries, point.prime)
+                rows.append([(x[i] * y[j] + x[j] * y[i]) % point.prime for i, j in pairs])
+        return field_matrix(rows, point.prime)
 
     @property
     def dimension(self) -> int:

@@ -77,6 +77,13 @@ def combination(first: list[int], terms: Iterable[tuple[int, list[int]]], prime:
     return total if total is first else [x % prime for x in total]
 
 
+def field_matrix(rows: Matrix, prime: int) -> Any:
+    """A flint matrix, modulo a prime of any size."""
+    if prime < 2**64:
+        return lazy.flint.nmod_mat(rows, prime)
+    return lazy.flint.fmpz_mod_mat(rows, lazy.flint.fmpz_mod_ctx(prime))
+
+
 def integers(matrix: Any) -> Matrix:
     """The rows of a flint matrix."""
     return [list(map(int, row)) for row in matrix.tolist()]

@@ -9,7 +9,8 @@ from mixed_zoo import factor_model, random_mixed, under_other_names
 
 from dagiso_cli import Budget, Graph
 from dagiso_cli.algebra import fibre_basis
-from dagiso_cli.algebra.fibre import Fibre, _Entries, fibre
+from dagiso_cli.algebra.fibre import Fibre, fibre
+from dagiso_cli.algebra.fibre_equations import Equations
 from dagiso_cli.algebra.fibre_linear import eliminated
 from dagiso_cli.isomorphism import inclusion, matching, patterns
 from dagiso_cli.isomorphism.relabelling import carries
@@ -140,7 +141,7 @@ def test_a_block_of_low_rank_says_nothing_of_the_loadings():
     loadings = [*product("fg", "12345"), *product("h", "6789"), ("h", "f")]
     model = Model(Graph(loadings, hidden=["f", "g", "h"]))
     point = model.random_point(128)
-    spans = list(_Entries(model, point.sigma, {}).spans(point.prime))
+    spans = list(Equations(model, point.sigma, {}).spans(point.prime))
     values = [sum(c * prod(point.values[x] for x in monomial) for monomial, c in f.items()) for f in spans]
     assert spans and not any(value % point.prime for value in values)
 

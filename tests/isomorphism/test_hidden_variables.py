@@ -304,10 +304,15 @@ def test_a_test_that_does_not_finish_is_no_verdict():
         compare(loop(1, 2, 3, 4), loop(4, 3, 2, 1), cyclic=True, budget=Budget(1e-9))
 
 
-def test_a_slow_inclusion_is_left_undecided_and_the_verdict_stands(monkeypatch):
-    monkeypatch.setattr(hidden, "_NESTING_SECONDS", 1e-9)
-    verdict = compare("f =~ a + b + c + d", "a->b, a->c, a->d")
-    assert (verdict.relation, verdict.proved, verdict.submodel) == ("none", True, None)
+def test_a_laborious_inclusion_is_left_undecided_and_the_verdict_stands(monkeypatch):
+    pair = (
+        Graph(loop(4, 3, 2, 1).edges, range(1, 7)),
+        loop(1, 2, 3, 4).replace(nodes=range(1, 7), bidirected=["56"]),
+    )
+    assert compare(*pair, cyclic=True).submodel == "G"
+    monkeypatch.setattr(inclusion, "_MAX_EFFORT", 0)
+    verdict = compare(*pair, cyclic=True)
+    assert (verdict.relation, verdict.submodel) == ("none", None)
 
 
 def test_the_ideal_method_proves_what_points_suggest():

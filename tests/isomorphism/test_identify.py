@@ -13,10 +13,11 @@ from mixed_zoo import factor_model, random_mixed, retyped
 from zoo import all_dags
 
 from dagiso_cli import Budget, Graph, identify
-from dagiso_cli.algebra import fibre_degree
+from dagiso_cli.algebra import fibre_basis, fibre_degree
 from dagiso_cli.errors import EngineError, InputError
 
 TWOFOLD = "1->2, 1->3, 2->4, 2->5, 1<->2, 1<->3, 1<->5, 2<->4, 3<->4, 4<->5"
+DENSE_LOOP = "1->3->4->1->4->6->2->1, 2->3->6->3<-5<-6<-5, 2->4<-5"
 
 # The unknowns are all the parameters. A count of 0 stands for infinitely many.
 _REFEREE = """
@@ -75,7 +76,9 @@ def small_graphs(seed, count):
         yield random_mixed(rng, 4, rng.randint(4, 6), rng.randint(0, 2), hidden=1)
 
 
-def test_counts_agree_with_an_elimination():
+@pytest.mark.parametrize("effort", [fibre_basis.QUICK, 0], ids=["in Python", "in Macaulay2"])
+def test_counts_agree_with_an_elimination(monkeypatch, effort):
+    monkeypatch.setattr(fibre_basis, "QUICK", effort)
     seen = assert_agrees_with_elimination([Graph(["12", "23", "31"]), *small_graphs(1, 12)])
     assert seen[None] and seen[1] and seen[2]
 
@@ -153,11 +156,11 @@ def test_no_count_depends_on_the_typing_or_the_seed():
 
 
 def test_unlucky_points_are_outvoted(monkeypatch):
-    expected, wrong = identify(TWOFOLD), iter([(None, 0), *[(identify("f =~ a + b + c"), 1)] * 4])
+    expected, wrong = identify(TWOFOLD), iter([None, identify("f =~ a + b + c")])
     attempt = fibre_degree._attempt
     monkeypatch.setattr(fibre_degree, "_attempt", lambda *arguments: next(wrong, attempt(*arguments)))
     assert identify(TWOFOLD) == expected
-    monkeypatch.setattr(fibre_degree, "_attempt", lambda *_: (None, 0))
+    monkeypatch.setattr(fibre_degree, "_attempt", lambda *_: None)
     with pytest.raises(EngineError, match="did not agree"):
         identify(TWOFOLD)
 
@@ -198,9 +201,18 @@ def test_the_command(command):
 def test_the_command_ends_with_3_when_the_engine_is_missing_or_slow(dagiso):
     for result in (
         dagiso("identify", TWOFOLD, "--timeout", "0.001"),
-        dagiso("identify", TWOFOLD, env=os.environ | {"DAGISO_M2": "/nowhere/M2"}),
+        dagiso("identify", DENSE_LOOP, "--cyclic", env=os.environ | {"DAGISO_M2": "/nowhere/M2"}),
     ):
         assert (result.returncode, result.stdout, result.stderr.count("\n")) == (3, "", 1)
+
+
+def test_small_fibres_and_dense_ones_with_many_equations_need_no_engine(monkeypatch):
+    monkeypatch.setenv("DAGISO_M2", "no-such-program")
+    rng = Random(5)
+    loop = Graph(rng.sample(list(permutations(range(10), 2)), 32))
+    loadings = [(f, x) for f in "efghi" for x in range(20) if rng.random() < 0.7]
+    factors = Graph(loadings, bidirected=combinations("efghi", 2), hidden=[*"efghi"])
+    assert [identify(graph, cyclic=True).degree for graph in (TWOFOLD, loop, factors)] == [2, 1, 1]
 
 
 def test_names_cannot_drive_the_terminal(command):
