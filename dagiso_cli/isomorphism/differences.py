@@ -76,7 +76,7 @@ def _minors(variety: Variety) -> Iterator[Counts]:
 
 
 def _marks(profile: Profile) -> Iterator[Counts]:
-    for where, (groups, marks, normals) in zip(_LEVELS, profile.levels):
+    for where, (groups, marks, normals, _) in zip(_LEVELS, profile.levels):
         yield "factors with {} pure indicators", Counter(len(group) for group in groups if len(group) > 1)
         yield f"algebraically independent covariances{where}", {0: normals.dimension}
         rows = [row[:a] + row[a + 1 :] for a, row in enumerate(marks)]

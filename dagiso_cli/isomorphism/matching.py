@@ -9,7 +9,7 @@ from dagiso_cli import lazy
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.graphs.components import components
 from dagiso_cli.isomorphism.differences import exact_difference
-from dagiso_cli.isomorphism.inclusion import equivalent, without_engine
+from dagiso_cli.isomorphism.inclusion import equivalent, without_basis
 from dagiso_cli.isomorphism.patterns import as_digraph, likely_relabelling, pattern_relabelling
 from dagiso_cli.isomorphism.relabelling import Relabelling, inverse
 from dagiso_cli.isomorphism.variety import Finding, Variety
@@ -41,12 +41,12 @@ class Search:
             return Finding(False, (g if g.dimension < h.dimension else h).model.dimension_proved)
         self._budget.reach("searching for a relabelling")
         if image := likely_relabelling(g, h):
-            found = without_engine(g, h, self._budget, image)
+            found = without_basis(g, h, self._budget, image)
             if isinstance(found, Finding) and found.holds:
                 return found._replace(image=image)
         # A false zero in a profile could cut off the right branch, so a no needs several.
         for draw in range(max(g.profile().draws, h.profile().draws)):
-            for image in self._candidates(draw, [0] * len(g.nodes), [0] * len(g.nodes), []):
+            for image in self._candidates(draw, [0] * len(g.nodes), [0] * len(g.nodes), {}):
                 if image not in self.tried:
                     self.tried[image] = equivalent(g, h, self._budget, image)
                 if self.tried[image].holds:
@@ -54,10 +54,11 @@ class Search:
         return Finding(False, False)
 
     def _candidates(
-        self, draw: int, ours: list[int], theirs: list[int], fixed: list[int], fine: bool = False
+        self, draw: int, ours: list[int], theirs: list[int], fixed: dict[int, int], fine: bool = False
     ) -> Iterator[Relabelling]:
         self._budget.check()
-        ours, theirs = self._g.profile(draw).refined(ours, fine), self._h.profile(draw).refined(theirs, fine)
+        ours = self._g.profile(draw).refined(ours, list(fixed) if fine else None)
+        theirs = self._h.profile(draw).refined(theirs, list(fixed.values()) if fine else None)
         if Counter(ours) != Counter(theirs):
             return
         cells: dict[int, list[int]] = {}
@@ -75,8 +76,8 @@ class Search:
             return
         cell = min(open_cells, key=len)
         v = ours.index(theirs[cell[0]])
-        for w in self._unlike(draw, cell, fixed):
-            yield from self._candidates(draw, _singled(ours, v), _singled(theirs, w), [*fixed, w], fine)
+        for w in self._unlike(draw, cell, list(fixed.values())):
+            yield from self._candidates(draw, _singled(ours, v), _singled(theirs, w), fixed | {v: w}, fine)
 
     def _unlike(self, draw: int, cell: list[int], fixed: list[int]) -> Iterator[int]:
         """The cell, but for nodes that a symmetry of H, with `fixed` in place, takes to earlier ones."""

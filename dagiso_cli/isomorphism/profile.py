@@ -26,6 +26,7 @@ from dagiso_cli.models.points import Matrix, integers
 
 MAX_NODES = 150
 _MAX_LEVELS = 3
+_MAX_MARGINAL = 32  # Nodes. With more, a marginal at each step of a search costs more than it saves.
 
 
 class Marks(NamedTuple):
@@ -51,6 +52,7 @@ class Level(NamedTuple):
     groups: list[list[int]]
     marks: list[list[Marks]]
     normals: Normals
+    jet: Jet
 
 
 class Profile:
@@ -70,7 +72,9 @@ class Profile:
             size *= 4 * (before - k) + 1  # Each merged node brings a ratio, for its row and for its column.
             tested += (k + 16 + 8 * len(model.parameters)) * k**4 * size  # Minors of Σ^−1, and of rows of N.
             before = k
+        tested *= n if n <= _MAX_MARGINAL else 1  # Only the marginals on the right branch matter.
         self.draws = draws_for(4 * tested, safety)  # Each draw may fail in this profile or in another.
+        self._marginals: dict[frozenset[int], Matrix] = {}
         self.colours = [[0] * n for _ in range(n)]
         for level in self.levels:
             _paint(self.colours, level, level.marks)
@@ -83,9 +87,30 @@ class Profile:
             _paint(colours, level, level.normals.row_marks())
         return colours
 
-    def refined(self, colours: Sequence[int], fine: bool = False) -> list[int]:
-        """Colours of the nodes, split by those of the pairs until they split no further."""
-        pairs = self.fine_colours if fine else self.colours
+    def _marginal_colours(self, fixed: frozenset[int]) -> Matrix:
+        """With those of the model of the other nodes, whose fewer equations show more of their shape."""
+        if not fixed or len(self.colours) > _MAX_MARGINAL:
+            return self.fine_colours
+        if fixed not in self._marginals:
+            sigma, tangents, prime = self.levels[0].jet
+            place = {v: k for k, v in enumerate(v for v in range(len(sigma)) if v not in fixed)}
+            tangents = [
+                {(place[u], place[v]): x for (u, v), x in tangent.items() if u in place and v in place}
+                for tangent in tangents
+            ]
+            jet = Jet([[sigma[u][v] for v in place] for u in place], tangents, prime)
+            level, _ = _level(jet, [[v] for v in place])
+            colours = self._marginals[fixed] = list(map(list, self.fine_colours))
+            _paint(colours, level, level.marks)
+            _paint(colours, level, level.normals.row_marks())
+        return self._marginals[fixed]
+
+    def refined(self, colours: Sequence[int], fixed: Sequence[int] | None = None) -> list[int]:
+        """Colours of the nodes, split by those of the pairs until they split no further.
+
+        A search gets finer ones by naming the nodes that it has `fixed`.
+        """
+        pairs = self.colours if fixed is None else self._marginal_colours(frozenset(fixed))
         while True:
             finer = [
                 hash((colour, *sorted(zip(row, column, colours))))
@@ -109,14 +134,17 @@ def _levels(model: Model, point: Point) -> Iterator[Level]:
     tangents = [_tangent(point, n, *parameter) for parameter in model.parameters]
     jet, groups = Jet([row[:n] for row in point.sigma[:n]], tangents, point.prime), [[v] for v in range(n)]
     for _ in range(_MAX_LEVELS):
-        ratios = dict(proportions(jet.sigma, len(groups), jet.prime))
-        normals = Normals(jet)
-        marks = _marks(jet, ratios, normals.random())
-        yield Level(groups, marks, normals)
-        factors = merged(jet, ratios, [{b for b, mark in enumerate(row) if mark.free} for row in marks])
+        level, ratios = _level(jet, groups)
+        yield level
+        factors = merged(jet, ratios, [{b for b, mark in enumerate(row) if mark.free} for row in level.marks])
         if factors is None:
             return
         groups, jet = [[v for a in group for v in groups[a]] for group in factors[0]], factors[1]
+
+
+def _level(jet: Jet, groups: list[list[int]]) -> tuple[Level, dict[Arc, list[int]]]:
+    ratios, normals = dict(proportions(jet.sigma, len(groups), jet.prime)), Normals(jet)
+    return Level(groups, _marks(jet, ratios, normals.random()), normals, jet), ratios
 
 
 def _tangent(point: Point, n: int, is_edge: bool, u: int, v: int) -> Tangent:
