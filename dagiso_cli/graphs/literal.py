@@ -1,6 +1,7 @@
 """A graph as an arrow literal."""
 
 import json
+import re
 
 from dagiso_cli.graphs.graph import Graph
 
@@ -21,14 +22,15 @@ def arrow_literal(graph: Graph) -> str:
     if graph.hidden or graph.selected:
         keys = "nodes", "edges", "bidirected", "undirected", "hidden", "selected"
         return json.dumps({key: value for key in keys if (value := getattr(graph, key)) or key == "edges"})
-    names = list(map(node_text, graph.nodes))
+    # Bare, these might be the end of a sentence or, standing alone, a parameter's value.
+    names = [f'"{text}"' if text[-1] == "." else text for text in map(node_text, graph.nodes)]
     children = [dict.fromkeys(below) for below in graph.children]
     parents = [dict.fromkeys(above) for above in graph.parents]
     linked = {v for pair in graph.bidirected_arcs + graph.undirected_arcs for v in pair}
     paths = []
     for start in graph.order if graph.is_acyclic else range(len(names)):
         if not (graph.parents[start] or graph.children[start] or start in linked):
-            paths.append(names[start])
+            paths.append(f'"{names[start]}"' if re.fullmatch(r"NA|\d*\.\d+", names[start]) else names[start])
         while children[start]:
             v, path = start, [names[start]]
             for arrow, forward, backward in ("->", children, parents), ("<-", parents, children):
@@ -39,5 +41,6 @@ def arrow_literal(graph: Graph) -> str:
             paths.append("".join(path))
     for mark, pairs in ("<->", graph.bidirected_arcs), ("--", graph.undirected_arcs):
         paths += [names[u] + mark + names[v] for u, v in pairs]
-    # A bare word would be taken for the name of a file.
-    return ", ".join(paths) + "," * (len(names) == 1)
+    # A bare word, or a text that ends like `a.csv`, would be taken for the name of a file.
+    text = ", ".join(paths) + "," * (len(names) == 1)
+    return re.sub(r"(?<![\w.])[\w.]*\.[A-Za-z]\w*$", r'"\g<0>"', text) if "." in text else text

@@ -86,7 +86,7 @@ def argument_format(text: str, chosen: str | None) -> str | None:
     if chosen == "dagitty" and ARROW.search(text) and "," not in re.sub(r'"[^"]*"|\[[^\]]*\]', "", text):
         return chosen
     plain = not re.search(r"[/\\]", text) and (ARROW.search(text) or "," in text or text == "1")
-    return _arrows(text) if plain or re.search('^"|->|<-|[→←↔]', text) else None
+    return _arrows(text) if plain or re.search('(?:^|, )"|->|<-|[→←↔]', text) else None
 
 
 def detect_format(text: str, path: str) -> str:

@@ -4,11 +4,14 @@ import gzip
 import json
 import subprocess
 import sys
+from itertools import combinations
+from random import Random
 
 import pytest
 
 from dagiso_cli import Graph, read_graph
 from dagiso_cli.errors import InputError
+from dagiso_cli.graphs.literal import arrow_literal
 from dagiso_cli.readers.batches import read_graphs
 from dagiso_cli.readers.limits import MAX_BYTES
 
@@ -187,3 +190,47 @@ def test_reading_imports_nothing_heavy():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"networkx", "numpy", "igraph", "gzip", "csv", "xml"} & set(loaded.split())
+
+
+def test_a_literal_that_dagiso_writes_reads_back_whatever_the_names():
+    names = [
+        *[
+            "a",
+            "b1",
+            "1",
+            "NA",
+            "0.5",
+            ".5",
+            "a.",
+            ".a",
+            "a.csv",
+            "x.R",
+            "b.gz",
+            "a.b.JSON",
+            "x.1",
+            "dag",
+            "graph",
+            "x~y",
+            "a/b",
+        ],
+        "f =~ a",
+    ]
+    rng = Random(1)
+    for _ in range(1000):
+        nodes = rng.sample(names, rng.randint(1, 4))
+        graph = Graph([pair for pair in combinations(nodes, 2) if rng.random() < 0.3], nodes)
+        assert read_graph(arrow_literal(graph)) == graph
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "R> m <- 'y ~ x\n+  x ~ z'\nR> fit <- sem(m, data = d)",
+        "R> m <- 'y ~ x\n+  x ~ z'",
+        "R> dagify(y ~ x,\n+ x ~ z)",
+        "dagify(y ˜ x, x ∼ z)",
+    ],
+)
+def test_r_code_as_copied_from_a_journal(tmp_path, text):
+    (path := tmp_path / "model.txt").write_text(text)
+    assert read_graph(path) == read_graph("z->x->y")

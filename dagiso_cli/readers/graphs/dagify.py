@@ -15,7 +15,7 @@ def recognises(text: str) -> bool:
 
 
 def parse(text: str) -> MarkedGraph:
-    script = Script(text)
+    script = Script(re.sub("[˜∼]", "~", text))  # As a PDF gives its tildes.
     calls = [call for call in script.calls if call.text == "dagify"]
     if not calls:
         raise InputError("no call of dagify; expected one such as dagify(y ~ x + z, x ~ z)")
@@ -98,4 +98,5 @@ def _strings(value: Expression, line: int) -> list[str]:
 
 
 def _shown(expression: Expression) -> str:
-    return excerpt(" ".join(t.text + "(...)" * (t.kind == "call") for t in expression))
+    forms = {"call": "{}(...)", "string": '"{}"'}
+    return excerpt(" ".join(forms.get(t.kind, "{}").format(t.text) for t in expression))

@@ -50,7 +50,9 @@ def recognises(text: str) -> bool:
         return fits
     return bool(
         re.search(_FORMULA_LINE, text)
-        or re.search(rf"(?m)^[> \t]*+[\w.$]++[ \t]*+(?:<-|=)\s*+(?:\w++\(\s*+)?{_QUOTED_OPENING}", text)
+        or re.search(
+            rf"(?m)^(?:R>)?[> \t]*+[\w.$]++[ \t]*+(?:<-|=)\s*+(?:\w++\(\s*+)?{_QUOTED_OPENING}", text
+        )
         or re.match(rf"\s*+(?:\[1\] )?{_QUOTED_OPENING}", text)
     )
 

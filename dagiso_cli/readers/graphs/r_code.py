@@ -182,6 +182,6 @@ def _code(text: str) -> str:
     """The text without prose, prompts and output, each line in its place."""
     if re.search(r"(?m)^[ \t]*+```", text):
         text = re.sub(_CHUNK_OR_PROSE, lambda match: match[1] or "\n" * match[0].count("\n"), text)
-    if re.match(r"\s*+> ", text):
-        text = re.sub(r"(?m)^[ \t]*+[>+](.*)|^.+", lambda match: match[1] or "", text)
+    if re.match(r"\s*+R?> ", text):
+        text = re.sub(r"(?m)^[ \t]*+(?:R?>|\+)(.*)|^.+", lambda match: match[1] or "", text)
     return text
