@@ -1,11 +1,11 @@
 """Which polynomials of one multidegree are new, given generators of lower degree. Exact."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from flint import fmpz_mat
 
-from dagiso_cli.rings.terms import Monomial, Terms
+from dagiso_cli.rings.terms import Monomial, Pair, Terms
 
 
 class LowerDegrees:
@@ -18,10 +18,13 @@ class LowerDegrees:
             for monomial in generator:
                 self._having.setdefault(monomial, []).append(index)
 
-    def new_among(self, candidates: Sequence[Terms]) -> list[int]:
-        """The positions of the first basis of `candidates` modulo proper multiples of the generators."""
+    def new_among(self, candidates: Sequence[Terms], most: Mapping[Pair, int] | None = None) -> list[int]:
+        """The positions of the first basis of `candidates` modulo proper multiples of the generators.
+
+        Only those multiples count that have no covariance to a higher power than `most` allows.
+        """
         monomials = list(dict.fromkeys(monomial for f in candidates for monomial in f))
-        columns = [*self._multiples(monomials), *candidates]
+        columns = [*self._multiples(monomials, most or {}), *candidates]
         if len(columns) == 1:
             return [0] if monomials else []
         matrix = fmpz_mat([[f.get(monomial, 0) for f in columns] for monomial in monomials])
@@ -29,7 +32,7 @@ class LowerDegrees:
         start = len(columns) - len(candidates)
         return [column - start for column in pivots(echelon.tolist()[:rank]) if column >= start]
 
-    def _multiples(self, monomials: list[Monomial]) -> Iterator[Terms]:
+    def _multiples(self, monomials: list[Monomial], most: Mapping[Pair, int]) -> Iterator[Terms]:
         """The multiples that a chain of shared terms links to `monomials`, which grows to hold theirs."""
         known = set(monomials)
         done = set[tuple[int, Monomial]]()
@@ -44,6 +47,8 @@ class LowerDegrees:
                             multiple = {
                                 tuple(sorted(m + cofactor)): c for m, c in self._generators[index].items()
                             }
+                            if most and any(m.count(p) > k for p, k in most.items() for m in multiple):
+                                continue
                             monomials += [m for m in multiple if m not in known]
                             known.update(multiple)
                             yield multiple

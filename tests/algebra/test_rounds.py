@@ -10,7 +10,7 @@ from mixed_zoo import random_mixed, retyped
 from zoo import random_dag
 
 from dagiso_cli import Budget, EngineError, read_graph, vanishing_ideal
-from dagiso_cli.algebra.methods import certificate, choice, conditioning, low_degree, rounds
+from dagiso_cli.algebra.methods import certificate, choice, conditioning, leaves, low_degree, rounds
 from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.models.model import Model
 from dagiso_cli.rings.terms import degree, multidegree
@@ -31,6 +31,7 @@ def assert_vanishes(ideal):
 def by_elimination(graph, monkeypatch, **options):
     with monkeypatch.context() as patch:
         patch.setattr(choice, "CERTIFIED_CODIMENSION", -1)
+        patch.setattr(leaves, "hubs", lambda _: {})
         return vanishing_ideal(graph, cyclic=True, **options)
 
 

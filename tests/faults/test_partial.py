@@ -85,7 +85,7 @@ def test_the_command_prints_it_and_exits_3(command):
 
 def test_advice_for_a_polytree_works():
     with pytest.raises(EngineError, match="with --correlation a polytree") as caught:
-        vanishing_ideal(chain(12), budget=failing(lambda _, stage: "polytree" in stage))
+        vanishing_ideal(chain(12), budget=failing(lambda _, stage: "quadrics" in stage))
     assert "--max-degree" not in str(caught.value)
     assert (
         len(vanishing_ideal(chain(12), correlation=True).generators)

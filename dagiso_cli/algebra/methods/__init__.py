@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         errors,
         feedback,
         groebner,
+        leaves,
         low_degree,
         plan,
         points,

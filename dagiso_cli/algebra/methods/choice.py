@@ -1,6 +1,7 @@
 """Which method computes which ideal."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from dagiso_cli.algebra import methods
@@ -37,6 +38,10 @@ def choose(problem: Problem) -> Solver | None:
         return None
     if problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, least_codimension):
         return methods.low_degree.generators
+    is_large = least_codimension > CERTIFIED_CODIMENSION and problem.method == "elimination"
+    if is_large and (hubs := methods.leaves.hubs(model.graph)):
+        lifting = methods.leaves.Lifting(problem, hubs)
+        return partial(lifting.generators, choose(lifting.core))
     if least_codimension > MAX_CODIMENSION:
         raise _beyond_reach(
             problem,

@@ -1,6 +1,7 @@
 """The ideal of a polytree, written down without a Gröbner basis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import combinations_with_replacement
 
 from dagiso_cli.algebra.budget import Budget
 from dagiso_cli.algebra.problem import Generators, Problem
@@ -9,16 +10,35 @@ from dagiso_cli.rings.terms import Monomial, Pair, Terms, pair
 
 
 def generators(problem: Problem, budget: Budget) -> Iterator[Generators]:
-    found: list[Terms] = []
-    for f in (_correlations if problem.correlation else _quadrics)(problem.model.graph):
-        if len(found) % 4096 == 0:
-            budget.reach(f"listing a polytree's quadrics, with {len(found)} so far")
-        found.append(f)
+    dag = problem.model.graph
+    found = (
+        _listed(_correlations(dag), budget)
+        if problem.correlation
+        else equal_products(_exponents(dag), budget)
+    )
     yield Generators(found, problem.max_degree)
 
 
-def _quadrics(dag: Graph) -> Iterator[Terms]:
-    """The minimal generators, other than linear ones.
+def equal_products(exponents: Iterable[tuple[Pair, int]], budget: Budget) -> list[Terms]:
+    """A basis of the quadrics of a toric ideal. Exponents are packed in integers, with room for a sum."""
+    first: dict[int, Monomial] = {}
+    products = ((a + b, (p, q)) for (p, a), (q, b) in combinations_with_replacement(sorted(exponents), 2))
+    return _listed(
+        ({m: 1, other: -1} for key, m in products if (other := first.setdefault(key, m)) is not m), budget
+    )
+
+
+def _listed(quadrics: Iterator[Terms], budget: Budget) -> list[Terms]:
+    found: list[Terms] = []
+    for f in quadrics:
+        if len(found) % 4096 == 0:
+            budget.reach(f"listing quadrics, with {len(found)} so far")
+        found.append(f)
+    return found
+
+
+def _exponents(dag: Graph) -> Iterator[tuple[Pair, int]]:
+    """Each covariance as a monomial.
 
     The correlation of two nodes is the product of those along their one trek, so the ideal is toric, and
     it is generated in degrees 1 and 2 (Sullivant, 2008). A quadric equates two products that have the same
@@ -30,14 +50,7 @@ def _quadrics(dag: Graph) -> Iterator[Terms]:
     for j, k, i in _treks(dag):
         bit = edge_bit.setdefault((k, i), 8 ** (n + len(edge_bit)))
         edges[pair(j, i)] = edges[pair(j, k)] + bit
-    # Exponent vectors packed into integers, with room for the sum of two.
-    images = [(p, used + 8 ** p[0] + 8 ** p[1]) for p, used in sorted(edges.items())]
-    first: dict[int, Monomial] = {}
-    for index, (p, a) in enumerate(images):
-        for q, b in images[index:]:
-            product = p, q
-            if (other := first.setdefault(a + b, product)) is not product:
-                yield {product: 1, other: -1}
+    return ((p, used + 8 ** p[0] + 8 ** p[1]) for p, used in edges.items())
 
 
 def _correlations(dag: Graph) -> Iterator[Terms]:
