@@ -7,7 +7,7 @@ from random import Random
 from dagiso_cli import lazy
 from dagiso_cli.graphs.components import components
 from dagiso_cli.isomorphism.factors import Jet
-from dagiso_cli.models.points import Matrix
+from dagiso_cli.models.points import Matrix, integers
 from dagiso_cli.models.tangents import nullspace, pivots
 
 _MAX_GROUPS = 32
@@ -67,6 +67,23 @@ class Normals:
             for first, second, found in self._among(groups, list(map(changes, groups))):
                 for a, b in product(first, second):
                     marks[a][b] += found
+        return marks
+
+    def pair_marks(self, sigma: Matrix) -> list[list[tuple[int, ...]]]:
+        """Ranks that two nodes have across many normals N, which tell them apart where no entry is zero.
+
+        They are of their rows of ΣN, and of their 2 × 2 blocks of N and of ΣNΣ.
+        """
+        nodes, matrix = range(self._n), lazy.flint.nmod_mat(sigma, self._prime)
+        normals = [self.random() for _ in nodes]
+        mixed = [matrix * lazy.flint.nmod_mat(normal, self._prime) for normal in normals]
+        once, twice = list(map(integers, mixed)), [integers(x * matrix) for x in mixed[:3]]
+        marks: list[list[tuple[int, ...]]] = [[() for _ in nodes] for _ in nodes]
+        for a, b in self._pairs:
+            blocks = ([[x[a][a], x[a][b], x[b][b]] for x in some] for some in (normals[:3], twice))
+            marks[a][b] = marks[b][a] = tuple(
+                map(self._rank, [[x[v] for x in once for v in (a, b)], *blocks])
+            )
         return marks
 
     def _among(

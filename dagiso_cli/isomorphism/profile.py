@@ -85,6 +85,8 @@ class Profile:
         colours = list(map(list, self.colours))
         for level in self.levels:
             _paint(colours, level, level.normals.row_marks())
+        if len(colours) <= _MAX_MARGINAL:
+            _paint(colours, first := self.levels[0], first.normals.pair_marks(first.jet.sigma))
         return colours
 
     def _marginal_colours(self, fixed: frozenset[int]) -> Matrix:

@@ -6,8 +6,12 @@ from random import Random
 import pytest
 from mixed_zoo import factor_model, renamed, under_other_names
 
-from dagiso_cli import Graph, algebra, compare, identify
+from dagiso_cli import Budget, Graph, algebra, compare, identify
 from dagiso_cli.isomorphism import matching
+from dagiso_cli.isomorphism.matching import Search
+from dagiso_cli.isomorphism.patterns import same_pattern
+from dagiso_cli.isomorphism.variety import Variety, moved
+from dagiso_cli.models.model import Model
 
 SIZES = [4] * 8
 FACTORS = [f"f{k}" for k in range(len(SIZES))]
@@ -112,3 +116,21 @@ def test_factors_without_a_pure_indicator_are_identified():
     loadings = [(f, t + m) for t, m in product(traits, methods) for f in (t, m)]
     links = [*combinations(traits, 2), *combinations(methods, 2)]
     assert identify(Graph(loadings, bidirected=links, hidden=[*traits, *methods])).degree == 1
+
+
+@pytest.mark.parametrize("waves", [4, 6])
+def test_a_panel_with_random_intercepts_needs_few_relabellings(waves):
+    """All its constraints are large, so no entry and no small minor tells the waves apart."""
+    lags = [(f"{a}{t}", f"{b}{t + 1}") for a in "xy" for b in "xy" for t in range(waves - 1)]
+    loadings = [(a.upper(), f"{a}{t}") for a in "xy" for t in range(waves)]
+    errors = [("X", "Y"), *[(f"x{t}", f"y{t}") for t in range(waves)]]
+    g = Graph(lags + loadings, bidirected=errors, hidden=["X", "Y"])
+    near = g.replace(edges={*g.edges} - {("Y", "y1")}, bidirected=[*errors, ("Y", "y1")])
+    ours, theirs, renamed = (Variety(Model(some)) for some in (g, near, under_other_names(Random(1), g)))
+    search = Search(ours, theirs, Budget())
+    assert not search.run().holds and len(search.tried) <= 16
+    start = [0] * 2 * waves
+    assert any(
+        same_pattern(moved(ours.graph, image), renamed.graph)
+        for image in Search(ours, renamed, Budget())._candidates(0, start, start, {})
+    )
