@@ -22,6 +22,7 @@ MAX_EXHAUSTIVE = 7
 """Up to so many nodes, all minors are looked at."""
 _MAX_PAIRS = 200
 _MAX_NODES = 100  # For the searches that take cubic time or more.
+_MAX_ENTRIES = 5_000_000  # Of the Jacobians that the search for a relation looks at.
 
 Kind = Literal["independence", "minor", "errors", "relation"]
 Block = tuple[tuple[int, ...], tuple[int, ...]]
@@ -85,14 +86,16 @@ def vanishing_minor(inner: Variety, outer: Variety, budget: Budget) -> Constrain
 
 def relation(inner: Variety, outer: Variety, budget: Budget) -> Constraint | None:
     """Covariances that are algebraically dependent in `outer` alone, as the Jacobians show."""
-    if len(outer.nodes) > _MAX_NODES:
+    if len(outer.nodes) ** 2 * outer.dimension > _MAX_ENTRIES:
         return None
-    pairs = list(combinations_with_replacement(range(len(outer.nodes)), 2))
+    effort, pairs = _MAX_ENTRIES, list(combinations_with_replacement(range(len(outer.nodes)), 2))
     (known, ours, prime), (circuits, _, _) = _circuits(inner, 0), _circuits(outer, 0)
     for last, circuit in sorted(circuits.items(), key=lambda item: len(item[1])):
         budget.check_time()
         if len(circuit) > inner.dimension or known.get(last, {-1}) <= circuit:
             continue
+        if (effort := effort - len(circuit) * inner.dimension) < 0:
+            break
         if _rank([ours[c] for c in circuit], prime) == len(circuit):
             draws = range(1, draws_for(4 * len(circuit) * outer.model.size * len(pairs)))
             others = (_circuits(outer, draw) for draw in draws)

@@ -75,7 +75,9 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
     finding = equivalent(g, h, budget)
     if finding.holds:
         return _yes("equivalent", g, h, identity, finding.proved or is_certified(g, h))
-    found, proved = _evidence(g, h, budget, finding.conflict)
+    inner, outer = sorted((g, h), key=lambda variety: variety.dimension)
+    inside = included(inner, outer, budget) if inner.dimension < outer.dimension else None
+    found, proved = _evidence(g, h, budget, finding.conflict, inner if inside and inside.holds else None)
     proved = proved or finding.proved
     verdict = Verdict(
         "none",
@@ -86,13 +88,11 @@ def _labelled(g: Variety, h: Variety, budget: Budget) -> Verdict:
         proved=proved,
         algebraic=True,
     )
-    inner, outer = sorted((g, h), key=lambda variety: variety.dimension)
-    if inner.dimension == outer.dimension:
+    if inside is None:
         reason = sentence(found) if found else "no parameters of one model give a random matrix of the other"
         # Distinct irreducible varieties of one dimension do not hold each other.
         certain = proved and g.model.dimension_proved and h.model.dimension_proved
         return replace(verdict, reason=reason, submodel="neither", submodel_proved=certain)
-    inside = included(inner, outer, budget)
     return replace(
         verdict,
         reason=_dimensions(g, h),
@@ -143,12 +143,16 @@ def _exhausted(g: Variety, h: Variety, tried: Sequence[Sequence[int]], budget: B
 
 
 def _evidence(
-    g: Variety, h: Variety, budget: Budget, conflict: tuple[Variety, Arc] | None = None
+    g: Variety,
+    h: Variety,
+    budget: Budget,
+    conflict: tuple[Variety, Arc] | None = None,
+    submodel: Variety | None = None,
 ) -> tuple[Witness | Constraint | None, bool]:
     """The simplest constraint found in only one, by the names of H, and whether that is proved."""
     sides: list[tuple[Side, Variety, Variety]] = [("G", h, g), ("H", g, h)]
     # A constraint of the larger model also shows that it does not hold the smaller.
-    sides.sort(key=lambda side: -side[2].dimension)
+    sides = sorted((side for side in sides if side[1] is not submodel), key=lambda side: -side[2].dimension)
 
     def by_regressions(inner: Variety, outer: Variety, budget: Budget) -> constraints.Constraint | None:
         if conflict:

@@ -57,10 +57,12 @@ def counterparts(g: Graph, h: Graph) -> list[int]:
         a, b = {place.get(c, -1 - c) for c in g.children[pair[0]]}, set(h.children[pair[1]])
         return len(a & b) / (len(a | b) or 1), -pair[0], -pair[1]
 
+    scores = {pair: likeness(pair) for pair in product(ours, theirs)}
     while ours and theirs:
-        u, place[u] = max(product(ours, theirs), key=likeness)
+        u, place[u] = max(product(ours, theirs), key=scores.__getitem__)
         ours.remove(u)
         theirs.remove(place[u])
+        scores |= {pair: likeness(pair) for pair in product(ours.intersection(g.parents[u]), theirs)}
     place |= zip(sorted(ours), count(len(h.nodes)))
     return [place[v] for v in range(len(g.nodes))]
 

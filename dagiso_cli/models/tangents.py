@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations
+from itertools import chain, combinations, repeat
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -66,8 +66,24 @@ def pivots(echelon: Any, rank: int) -> Iterator[int]:
         yield column
 
 
+def sketch(model: Model, point: Point, columns: Sequence[int], rows: int) -> Any:
+    """The Jacobian by these parameters, with the variances of random sums standing for the entries of Σ."""
+    n, prime, rng = len(model.nodes), point.prime, Random(point.prime + point.values[0])
+    bits = prime.bit_length() - 1
+    weights = lazy.flint.nmod_mat(rows, n, list(map(rng.getrandbits, repeat(bits, rows * n))), prime)
+    # The derivative by a parameter is the product of two factors: a row of Σ or of the paths, and the latter.
+    places = [((is_edge, u), (False, v)) for is_edge, u, v in map(model.parameters.__getitem__, columns)]
+    row = {factor: k for k, factor in enumerate(dict.fromkeys(chain(*places)))}
+    factors = lazy.flint.nmod_mat(
+        [(point.sigma if is_edge else point.paths)[u][:n] for is_edge, u in row], prime
+    )
+    pairs = [(row[first], row[second]) for first, second in places]
+    entries = [x[i] * x[j] % prime for x in integers(weights * factors.transpose()) for i, j in pairs]
+    return lazy.flint.nmod_mat(rows, len(columns), entries, prime)
+
+
 def _of_covariances(model: Model, point: Point) -> tuple[Matrix, int]:
-    """A basis, and a bound on the rank. The variances of random sums stand for all the entries of Σ."""
+    """A basis, and a bound on the rank."""
     graph, prime = model.graph, point.prime
     n, m, ends = len(model.nodes), len(model.parameters), half_trek_ends(graph)
     # A regression on its parents finds the edges into such a node, and then the variance of its error.
@@ -75,21 +91,14 @@ def _of_covariances(model: Model, point: Point) -> tuple[Matrix, int]:
     loose = [
         k for k, (is_edge, u, v) in enumerate(model.parameters) if not {v, v if is_edge else u} <= solved
     ]
-    count, rng = min(_checked(graph, len(loose)), n * (n + 1) // 2), Random(prime + point.values[0])
-    weights = lazy.flint.nmod_mat(count, n, [rng.randrange(prime) for _ in range(count * n)], prime)
-    # The derivative by a parameter is the product of two factors: a row of Σ or of the paths, and the latter.
-    places = [((is_edge, u), (False, v)) for is_edge, u, v in map(model.parameters.__getitem__, loose)]
-    row = {factor: k for k, factor in enumerate(dict.fromkeys(chain(*places)))}
-    factors = lazy.flint.nmod_mat(
-        [(point.sigma if is_edge else point.paths)[u][:n] for is_edge, u in row], prime
-    )
-    pairs = [(row[first], row[second]) for first, second in places]
-    entries = [x[i] * x[j] % prime for x in integers(weights * factors.transpose()) for i, j in pairs]
+    rows = min(_checked(graph, len(loose)), n * (n + 1) // 2)
     basis = []
-    for vector in nullspace(lazy.flint.nmod_mat(count, len(loose), entries, prime)):
+    for vector in nullspace(sketch(model, point, loose, rows)):
         basis.append([0] * m)
-        for k, (i, j), x in zip(loose, pairs, vector):
-            basis[-1][k] = (x << (i == j)) % prime  # But for variances, the derivatives are twice those.
+        for k, x in zip(loose, vector):
+            _, u, v = model.parameters[k]
+            # But for variances, the derivatives are twice the sketch's.
+            basis[-1][k] = (x << (u == v)) % prime
     # Rescaling a hidden node changes its variance and no covariance.
     return basis, m - len(graph.hidden)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from random import Random
 
-from dagiso_cli import lazy
+from dagiso_cli import models
 from dagiso_cli.errors import note
 from dagiso_cli.graphs.graph import Graph, reachable
 from dagiso_cli.models.model import Model, Parameter
@@ -124,16 +124,13 @@ def _undetermined(model: Model, scales: list[Parameter]) -> dict[Parameter, int]
     chosen = model.kernel.free(sorted(range(len(parameters)), key=turn))
     surplus = [parameters[k] for k in sorted(chosen) if parameters[k] not in fixed]
     free = sorted(set(range(len(parameters))).difference(chosen))
-    selection = lazy.flint.nmod_mat(len(free), len(parameters), _PRIME)
-    for row, k in enumerate(free):
-        selection[row, k] = 1
 
     def accept(values: dict[Parameter, int]) -> bool:
         # lavaan refuses a variance of 0 beside a covariance.
         values = {p: x + (p.u == p.v and bool(model.graph.siblings[p.u])) for p, x in values.items()}
         trial = fixed | values
         point = model.at(_PRIME, [trial.get(p, rng.randrange(_PRIME)) for p in parameters])
-        if point and (selection * model.jacobian(point)).rank() == len(free):
+        if point and models.tangents.sketch(model, point, free, len(free)).rank() == len(free):
             fixed.update(values)
         return fixed == trial
 
