@@ -10,7 +10,7 @@ from dagiso_cli.fitting.distributions import Floats
 from dagiso_cli.fitting.newton import is_positive_definite
 from dagiso_cli.fitting.system import System
 
-_ROUNDS = 3
+_ROUNDS = 6
 
 
 def starts(system: System, root: Floats, wild: bool) -> Iterator[Floats]:
