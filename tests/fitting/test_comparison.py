@@ -4,6 +4,7 @@ from scipy import stats
 from simulation import rows
 
 from dagiso_cli import InputError, fit
+from dagiso_cli.fitting import comparison
 from dagiso_cli.fitting.coefficients import directions
 from dagiso_cli.fitting.comparison import _is_tangent, compare_fits, is_regular
 from dagiso_cli.fitting.estimation import estimate
@@ -92,6 +93,21 @@ def test_other_models_get_the_criteria():
 )
 def test_singular_nestings_are_told_from_regular_ones(small, large, regular):
     assert is_regular(*(Model(as_graph(text).sorted()) for text in (small, large))) == regular
+
+
+@pytest.mark.parametrize(("strength", "regular"), [(2e-3, True), (1e-3, False)])
+def test_a_point_as_near_a_singular_one_as_descents_stop_is_taken_for_it(monkeypatch, strength, regular):
+    """The instrument fails at strength 0. Rounding resolves both of these, and the solution is unique."""
+    point = np.array([[1, 0.3, strength], [0.3, 1, 0.3 * strength], [strength, 0.3 * strength, 1]])
+    monkeypatch.setattr(comparison, "typical_correlations", lambda _: point)
+    monkeypatch.setattr(comparison, "_is_tangent", lambda *_: True)
+    assert is_regular(*(Model(as_graph(text).sorted()) for text in ("z->x->y", "z->x->y, x<->y"))) == regular
+
+
+def test_an_instrument_that_is_merely_remote_is_regular():
+    chain = "->".join(f"x{k}" for k in range(24))
+    small = f"{chain}->y, x0->z, " + ", ".join(f"x{k}<->y" for k in range(1, 23))
+    assert is_regular(*(Model(as_graph(text).sorted()) for text in (small, small + ", x23<->y")))
 
 
 def test_values_with_another_tangent_space_would_make_a_second_sheet():

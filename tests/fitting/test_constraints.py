@@ -11,7 +11,7 @@ from simulation import covariances, random_model, rows, true_values
 
 from dagiso_cli import fit
 from dagiso_cli.fitting import constraints, minors
-from dagiso_cli.fitting.completeness import Minors
+from dagiso_cli.fitting.completeness import PRIME, Minors, have_full_rank
 from dagiso_cli.graphs.treks import trek_separation
 from dagiso_cli.models.model import Model
 from dagiso_cli.readers.sources import as_graph
@@ -48,6 +48,22 @@ def test_each_minor_vanishes_and_the_list_says_whether_it_is_complete(seed):
     assert all(trek_separation(model.graph, a, b).rank < len(a) for a, b in found)
     p = len(model.nodes)
     assert complete == (gradient_rank(model, found) == p * (p + 1) // 2 - model.dimension)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_exact_rank_of_any_part_of_the_list_is_the_numerical_one(seed):
+    rng = random.Random(seed)
+    graph = factor_model(rng, [4, 4], cross=2, errors=1) if seed % 2 else random_mixed(rng, 7, 8, 3, seed % 3)
+    model = Model(graph.sorted())
+    groups, found = [], []
+    for group in minors.vanishing_minors(model)[0]:
+        some = sorted(rng.sample(range(len(group.rows)), min(len(group.rows), 6)))
+        groups.append(Minors(group.rows[some], group.columns[some], group.given))
+        found += zip(group.rows[some].tolist(), group.columns[some].tolist())
+    p, rank = len(model.nodes), gradient_rank(model, found)
+    sigma = np.array(model.point(PRIME, rng).sigma)[:p, :p]
+    assert have_full_rank(groups, sigma, rank)
+    assert not have_full_rank(groups, sigma, rank + 1)
 
 
 def test_every_tetrad_of_a_factor_model_is_listed():
