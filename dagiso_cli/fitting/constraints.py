@@ -15,7 +15,6 @@ from dagiso_cli.fitting.distributions import Floats, holm, log_correlation_tail
 from dagiso_cli.fitting.minors import vanishing_minors
 from dagiso_cli.fitting.results import IndependenceTest, MinorTest, Table
 from dagiso_cli.fitting.sample import Sample
-from dagiso_cli.fitting.system import Indices
 from dagiso_cli.models.model import Model
 
 KEPT = 1000
@@ -62,18 +61,27 @@ def least_correlations(matrix: Floats, minors: Minors) -> Floats:
     """The least partial canonical correlation for each minor; with its sign for an independence."""
     rows, columns, given = minors
     size, found = rows.shape[1], []
+    measure = _of_independences if size == given + 1 else _of_tetrads if size == 2 else _of_minors
     height = 1 + _SLICE // size**2
     for start in range(0, len(rows), height):
-        part = rows[start : start + height], columns[start : start + height]
-        found.append(
-            _of_tetrads(matrix, *part) if size == 2 and not given else _of_minors(matrix, *part, given)
-        )
+        part = slice(start, start + height)
+        found.append(measure(matrix, Minors(rows[part], columns[part], given)))
     return np.concatenate(found)
 
 
-def _of_tetrads(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
+def _of_independences(matrix: Floats, minors: Minors) -> Floats:
+    """The last row of Cholesky's factor splits the one residual into a part along the other, and the rest."""
+    nodes = np.hstack([minors.rows, minors.columns[:, -1:]])
+    along, rest = np.linalg.cholesky(matrix.take(nodes[:, :, None] * len(matrix) + nodes[:, None]))[
+        :, -1, -2:
+    ].T
+    correlations: Floats = along / np.hypot(along, rest)
+    return correlations
+
+
+def _of_tetrads(matrix: Floats, minors: Minors) -> Floats:
     """They come by the hundred thousand, and their two correlations solve a quadratic equation."""
-    (a, b), (c, d) = rows.T, columns.T
+    (a, b), (c, d) = minors.rows.T, minors.columns.T
     pairs = (a, b), (c, d), (a, c), (a, d), (b, c), (b, d)
     ab, cd, ac, ad, bc, bd = (matrix.take(i * len(matrix) + j) for i, j in pairs)
     down, across = np.sqrt(1 - ab * ab), np.sqrt(1 - cd * cd)
@@ -82,8 +90,9 @@ def _of_tetrads(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
     return abs(np.sqrt((ac + bd) ** 2 + (ad - bc) ** 2) - np.sqrt((ac - bd) ** 2 + (ad + bc) ** 2)) / 2
 
 
-def _of_minors(matrix: Floats, rows: Indices, columns: Indices, given: int) -> Floats:
+def _of_minors(matrix: Floats, minors: Minors) -> Floats:
     """By Gram and Schmidt, on all minors at once: LAPACK would take them one at a time."""
+    rows, columns, given = minors
     white = matrix[rows.T[:, None], columns.T]
     for side in rows.T, columns.T:
         own = matrix[side[:, None], side]
@@ -94,8 +103,7 @@ def _of_minors(matrix: Floats, rows: Indices, columns: Indices, given: int) -> F
             white[k + 1 :] -= weights[:, None] * white[k]
             own[k + 1 :, k + 1 :] -= weights[:, None] * weights
         white = white.swapaxes(0, 1)
-    white = white[given:, given:]
-    return white[0, 0] if len(white) == 1 else np.linalg.svdvals(white.T)[:, -1]
+    return np.linalg.svdvals(white[given:, given:].T)[:, -1]
 
 
 def _named(

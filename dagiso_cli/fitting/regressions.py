@@ -42,14 +42,15 @@ def _regressions(dag: Dag, root: Floats) -> list[_Regression]:
             continue
         # Row i of the root is the part of the node that no predecessor explains, so it stays as it is.
         basis = np.linalg.qr(root[:i, parents])[0]
-        block = root[:i, : i + 1]
-        residuals = basis @ (basis.T @ block)
-        residuals -= block
-        squares = np.einsum("ij,ij->j", residuals, residuals)
-        unexplained = root[i, i] ** 2
-        covariances = (residuals[:, i] @ residuals)[others]
-        correlations = covariances / np.sqrt(squares[others] * (squares[i] + unexplained))
-        loss = float(np.log1p(squares[i] / unexplained))
+        own = root[:i, i] - basis @ (root[:i, i] @ basis)
+        products = (np.vstack([own, basis.T]) @ root[:i, :i])[:, others]
+        covariances, squares = products[0], 1 - (products[1:] ** 2).sum(axis=0)
+        if (close := squares < 1e-2).any():  # There the subtraction has lost digits.
+            residuals = root[:i, others[close]] - basis @ products[1:, close]
+            covariances[close], squares[close] = own @ residuals, (residuals**2).sum(axis=0)
+        explained, unexplained = own @ own, root[i, i] ** 2
+        correlations = covariances / np.sqrt(squares * (explained + unexplained))
+        loss = float(np.log1p(explained / unexplained))
         regressions.append(
             _Regression(names[i], tuple(names[parents]), names[others], correlations.clip(-1, 1), loss)
         )
