@@ -28,7 +28,7 @@ from dagiso_cli.graphs.graph import Dag
 # Variables, rows and the significant digits in the file.
 CASES = [(5, 88, 6), (20, 5000, 6), (100, 1000, 6), (200, 2000, 6)]
 LARGE_CASES = [(300, 2000, 6), (100, 100_000, 6), (100, 100_000, 17)]
-R = "Rscript", "--default-packages=methods"
+R = "Rscript", "--default-packages=methods,stats,utils"
 
 # The arguments are the data, the model's files, and "warm" or "whole". A peer defines `run`.
 SCRIPT = """

@@ -44,9 +44,29 @@ def directions(estimate: Estimate, moments: Moments, root: Floats) -> Iterator[D
             gram = white.T @ white
         information = system.information(gram, which) / 2
         scale = np.sqrt(information.diagonal() + 1e-3)[:, None]
-        eigenvalues, vectors = np.linalg.eigh(information / scale / scale.T)
+        information /= scale * scale.T
+        sizes = abs(estimate.values[which]) * (which < system.edges)
+        units = [(sizes * (system.u[which] == h)).argmax() for h in district.hidden]
+        if (inverse := _inverse_root(information, units)) is not None:
+            yield Directions(which, inverse / scale, inverse[:, :0])
+            continue
+        eigenvalues, vectors = np.linalg.eigh(information)
         flat, vectors = eigenvalues < _FLAT, vectors / scale
         yield Directions(which, vectors[:, ~flat] / np.sqrt(eigenvalues[~flat]), vectors[:, flat])
+
+
+def _inverse_root(information: Floats, fixed: list[np.intp]) -> Floats | None:
+    """With the parameters `fixed` that give hidden nodes a unit, if no other direction is nearly flat.
+
+    What is reported does not depend on those units, so their flat directions need no eigenvectors.
+    """
+    free = np.delete(np.arange(len(information)), fixed)
+    root = np.zeros((len(information), len(free)))
+    try:
+        root[free] = np.linalg.inv(np.linalg.cholesky(information[free][:, free].T, upper=True))
+    except np.linalg.LinAlgError:
+        return None
+    return root if (root**2).sum() < _FLAT**-0.5 else None
 
 
 class _Scale:
