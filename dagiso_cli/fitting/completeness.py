@@ -67,7 +67,8 @@ def _entries(i: Indices, j: Indices) -> Indices:
 
 def _random(rng: Random, *shape: int) -> Residues:
     words = np.frombuffer(rng.randbytes(4 * int(np.prod(shape))), "<u4")
-    return (words % PRIME).astype(np.int64).reshape(shape)
+    residues: Residues = (words % PRIME).astype(np.int64).reshape(shape)
+    return residues
 
 
 def _thinned(minors: Minors, rng: Random) -> Minors:
@@ -83,7 +84,7 @@ def _gradients(minors: Minors, sigma: Residues) -> _Gradients:
     rows, columns = minors.rows[:, :, None], minors.columns[:, None, :]
     blocks = sigma[rows, columns]
     if blocks.shape[1] == 2:
-        slopes = blocks[:, ::-1, ::-1] * [[1, -1], [-1, 1]]
+        slopes = blocks[:, ::-1, ::-1] * np.array([[1, -1], [-1, 1]])
     else:
         slopes = _left_null(blocks)[:, :, None] * _left_null(blocks.mT)[:, None, :] % PRIME
     return _Gradients(_entries(rows, columns).reshape(len(rows), -1), slopes.reshape(len(rows), -1))
@@ -103,7 +104,7 @@ def _left_null(blocks: Residues) -> Residues:
 
 def _waves(groups: list[_Gradients], count: int) -> list[_Gradients]:
     """Minors with different last entries, of which none occurs elsewhere in its wave or in an earlier one."""
-    unknown, waiting, waves = np.zeros(count, dtype=bool), [], []
+    unknown, waiting, waves = np.zeros(count, dtype=bool), [], list[_Gradients]()
     for entries, slopes in groups:
         usable = np.flatnonzero((slopes[:, -1] != 0) & ~unknown[entries[:, -1]])
         last, first = np.unique(entries[usable, -1], return_index=True)

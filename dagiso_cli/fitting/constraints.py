@@ -87,7 +87,9 @@ def _of_tetrads(matrix: Floats, minors: Minors) -> Floats:
     down, across = np.sqrt(1 - ab * ab), np.sqrt(1 - cd * cd)
     bc, bd = (bc - ab * ac) / down, (bd - ab * ad) / down
     ad, bd = (ad - cd * ac) / across, (bd - cd * bc) / across
-    return abs(np.sqrt((ac + bd) ** 2 + (ad - bc) ** 2) - np.sqrt((ac - bd) ** 2 + (ad + bc) ** 2)) / 2
+    total, gap = (np.sqrt((ac + sign * bd) ** 2 + (ad - sign * bc) ** 2) for sign in (1, -1))
+    least: Floats = abs(total - gap) / 2
+    return least
 
 
 def _of_minors(matrix: Floats, minors: Minors) -> Floats:

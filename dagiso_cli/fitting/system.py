@@ -94,7 +94,8 @@ class System:
             (g, m, k), (gy, my) = by_x.take(x, -1), by_y[:2].take(y, -1)
             straight: Floats = (g - m) * gy - k * my
             (g, m, k), (gy, my, ky) = by_x.take(y, -1), by_y.take(x, -1)
-            return straight + (g * gy - k * my - m * ky)
+            crossed: Floats = g * gy - k * my - m * ky
+            return straight + crossed
 
         return self._pairs(products, tables, which)
 
