@@ -13,12 +13,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 from random import Random
 
-from benchmarks.harness import DAGISO, print_table, timed
+from benchmarks.harness import DAGISO, Run, print_table, timed
 from dagiso_cli import Graph, compare, graph_text, identify
+from dagiso_cli.isomorphism.profile import MAX_NODES
 
 _REPEAT = 3
 
@@ -81,9 +82,9 @@ def _saved(folder: Path, name: str, graph: Graph) -> Path:
     return folder / name
 
 
-def _warm(call: Callable[[], object]) -> float:
+def _warm(call: Callable[[], object], repeat: int = _REPEAT + 1) -> float:
     times = []
-    for _ in range(_REPEAT + 1):
+    for _ in range(repeat):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -134,7 +135,7 @@ def against_semid(rscript: str, folder: Path) -> Iterator[list[object]]:
             theirs,
             theirs / ours,
             f"{_warm(partial(identify, graph)):.3f}",
-            float(warm),
+            f"{float(warm):.3f}",
         ]
 
 
@@ -186,7 +187,55 @@ def at_real_sizes(folder: Path) -> Iterator[list[object]]:
         runs.append(timed([DAGISO, "identify", g]))
         if [run.status for run in runs] != [0, 0, 1, 0]:
             raise SystemExit(f"wrong exit statuses on: {name}")
-        yield [name, *(run.seconds for run in runs), round(max(run.peak_mb for run in runs))]
+        calls = [partial(compare, graph, _renamed(h)) for h in (graph, redrawn, near)]
+        warm = [_warm(call, 1) for call in (*calls, partial(identify, graph))]
+        yield [name, *map(_both, runs, warm), round(max(run.peak_mb for run in runs))]
+
+
+def hard_models() -> Iterator[tuple[str, Graph]]:
+    """Those that regressions and pure indicators do not solve, and a model of ten times the usual size."""
+    rng = Random(2)
+    for n, edges in (8, 20), (12, 40):
+        yield f"loop, {n} nodes, {edges} edges", Graph(rng.sample(list(permutations(range(n), 2)), edges))
+    loadings = [(f, x) for f in "abcde" for x in range(25) if rng.random() < 0.75]
+    yield (
+        "5 factors share 25 indicators",
+        Graph(loadings, bidirected=combinations("abcde", 2), hidden=[*"abcde"]),
+    )
+    lags = [(f"{a}{t}", f"{b}{t + 1}") for a in "xy" for b in "xy" for t in range(4)]
+    loadings = [(a.upper(), f"{a}{t}") for a in "xy" for t in range(5)]
+    errors = [("X", "Y"), *[(f"x{t}", f"y{t}") for t in range(5)]]
+    yield "panel of 5 waves, random intercepts", Graph(lags + loadings, bidirected=errors, hidden=["X", "Y"])
+    factors = [f"f{k}" for k in range(140)]
+    paths = rng.sample(list(combinations(factors, 2)), 210)
+    yield (
+        "140 factors, 560 indicators",
+        Graph(paths + [(f, f"{f}_{i}") for f in factors for i in range(4)], hidden=factors),
+    )
+
+
+def without_peers(folder: Path) -> Iterator[list[object]]:
+    for name, graph in hard_models():
+        *kept, last = graph.edges
+        near = graph.replace(edges=kept, bidirected=[*graph.bidirected, last])
+        g, h = _saved(folder, "g.json", graph), _saved(folder, "h.json", near)
+        labelled = len(graph.observed) > MAX_NODES
+        runs = [
+            timed([DAGISO, "identify", g, "--cyclic"]),
+            timed([DAGISO, "iso", g, h, "--cyclic", *["--keep-labels"] * labelled]),
+        ]
+        if runs[0].status != 0 or runs[1].status not in (0, 1):
+            raise SystemExit(f"wrong exit statuses on: {name}")
+        calls = (
+            partial(identify, graph, cyclic=True),
+            partial(compare, graph, near, cyclic=True, keep_labels=labelled),
+        )
+        warm = [_warm(call, 1 if labelled else _REPEAT) for call in calls]
+        yield [name, *map(_both, runs, warm), round(max(run.peak_mb for run in runs))]
+
+
+def _both(run: Run, warm: float) -> str:
+    return f"{run.seconds:.2f}; {warm:.3f}"
 
 
 def main() -> None:
@@ -218,15 +267,10 @@ def main() -> None:
             print_table([*header, "dagiso warm, s", "SEMID warm, s"], against_semid(rscript, folder))
         else:
             print("No comparison with SEMID: it needs an Rscript on the PATH that has it.\n")
-        header = [
-            "14 factors, 56 indicators",
-            "renamed, s",
-            "redrawn, s",
-            "near miss, s",
-            "identify, s",
-            "MB",
-        ]
+        print("Seconds of a whole process; of a warm call.\n")
+        header = ["14 factors, 56 indicators", "renamed", "redrawn", "near miss", "identify", "MB"]
         print_table(header, at_real_sizes(folder))
+        print_table(["model", "identify", "iso, one arrow made bidirected", "MB"], without_peers(folder))
 
 
 if __name__ == "__main__":
