@@ -28,7 +28,8 @@ from dagiso_cli.graphs.graph import Dag
 # Variables, rows and the significant digits in the file.
 CASES = [(5, 88, 6), (20, 5000, 6), (100, 1000, 6), (200, 2000, 6)]
 LARGE_CASES = [(300, 2000, 6), (100, 100_000, 6), (100, 100_000, 17)]
-R = "Rscript", "--default-packages=methods,stats,utils"
+# At these sizes threads gain R's BLAS nothing, and on a busy machine they cost it dearly.
+R = "env", "OPENBLAS_NUM_THREADS=1", "Rscript", "--default-packages=methods,stats,utils"
 
 # The arguments are the data, the model's files, and "warm" or "whole". A peer defines `run`.
 SCRIPT = """
@@ -146,7 +147,7 @@ def compared(ours: Run, call: Callable[[], object], peers: Sequence[tuple[Run, f
     return [
         "; ".join(f"{run.seconds:.2f}" for run in (ours, *runs)),
         f"{min(runs).seconds / ours.seconds:.1f}",
-        "; ".join(f"{seconds:.3f}" for seconds in (warm, *warm_peers)),
+        "; ".join(f"{seconds:.2g}" for seconds in (warm, *warm_peers)),
         f"{min(warm_peers) / warm:.1f}",
         "; ".join(f"{run.cpu_seconds:.2f}" for run in (ours, *runs)),
         "; ".join(f"{run.peak_mb:.0f}" for run in (ours, *runs)),
