@@ -7,12 +7,16 @@ import random
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
+
+import numpy as np
 
 import dagiso_cli
 from benchmarks.fitting import simulate
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
 from dagiso_cli import Dag, Graph
+from dagiso_cli.graphs.literal import arrow_literal
 
 ALGEBRA = "text json latex m2 singular sympy"
 # The command line, its formats, and the same through the API. {} is the input.
@@ -23,6 +27,8 @@ CASES = [
     ("saturate {} --explain", "chain", "text json latex", "vanishing_ideal(read_graph({!r}), explain=True)"),
     ("saturate {} --correlation", "ring", "text", "vanishing_ideal(read_graph({!r}), correlation=True)"),
     ("saturate {} --max-degree 2", "sparse", "text", "vanishing_ideal(read_graph({!r}), max_degree=2)"),
+    ("saturate {}", "few factors", ALGEBRA, "vanishing_ideal({!r})"),
+    ("saturate {} --hilbert", "ring", "text", "vanishing_ideal({!r}, hilbert=True)"),
     ("decompose {}", "short chain", ALGEBRA, "primary_decomposition(read_graph({!r}))"),
     ("iso {0} {0}", "large", "text json", "compare(read_graph({0!r}), read_graph({0!r}))"),
     ("show {}", "large", "text json dot dagitty", "model_id(read_graph({!r}))"),
@@ -40,6 +46,7 @@ CASES = [
     ("identify {}", "factors", "text", "identify({!r})"),
     ("identify {}", "mixed", "text", "identify({!r})"),
     ("classify --mixed {} --bow-free", "mixed census", "text json html", "list(mixed_classes({}, True))"),
+    ("classify {}", "batch", "text json", "classify(open({!r}))"),
     ("classify --trees {}", "trees", "text json d6", "sum(1 for _ in tree_classes({}))"),
     ("classify --dags {}", "dags", "text json d6 svg tikz html", "sum(1 for _ in dag_classes({}))"),
     (
@@ -47,6 +54,12 @@ CASES = [
         "data",
         "text json latex",
         "g = read_graph({0!r}+'.json'); fit(g, read_data({0!r}+'.csv', g))",
+    ),
+    (
+        "fit {0} {0}.csv --against {0}.crossed",
+        "factors",
+        "text json latex",
+        "fit({0!r}, read_data({0!r}+'.csv', {0!r}), against={0!r}+'.crossed')",
     ),
 ]
 
@@ -76,7 +89,20 @@ def inputs(folder: Path) -> dict[str, list[tuple[str, str]]]:
         for place, f, x in (path, "f", "x"), (Path(f"{path}.renamed"), "g", "y"):
             lines = [f"{f}{k} =~ " + " + ".join(f"{x}{4 * k + i}" for i in range(4)) for k in range(count)]
             place.write_text("\n".join(lines + [f"{f}{k} ~ {f}{k - 1}" for k in range(1, count)]))
+        Path(f"{path}.crossed").write_text(path.read_text() + "\nf0 =~ x5")
+        noise = np.random.default_rng(count).standard_normal((1000, 5 * count))
+        for k in range(1, count):
+            noise[:, k] += 0.6 * noise[:, k - 1]
+        table = noise[:, count:] + noise[:, :count].repeat(4, axis=1)
+        header = ",".join(f"x{v}" for v in range(4 * count))
+        np.savetxt(f"{path}.csv", table, "%.5f", ",", header=header, comments="")
         return f"{count} factors", str(path)
+
+    def batch(count: int) -> tuple[str, str]:
+        pairs, path = list(combinations(range(6), 2)), folder / f"batch{count}.txt"
+        some = (Graph.from_arcs(6, rng.sample(pairs, 6), rng.sample(pairs, 2)) for _ in range(count))
+        path.write_text("".join(arrow_literal(graph) + "\n" for graph in some))
+        return f"{count} mixed graphs on 6 nodes", str(path)
 
     def mixed(n: int, edges: int) -> tuple[str, str]:
         dag, path = random_dag(rng, n, edges), folder / f"mixed{n}.json"
@@ -95,6 +121,8 @@ def inputs(folder: Path) -> dict[str, list[tuple[str, str]]]:
         "dags": [("5", "5"), ("6", "6")],
         "data": data,
         "factors": [factors(3), factors(30)],
+        "few factors": [factors(3), factors(6)],
+        "batch": [batch(100), batch(1000)],
         "sparse mixed": [mixed(12, 16), mixed(40, 52)],
         "mixed": [mixed(30, 60), mixed(300, 600)],
         "mixed census": [("4", "4"), ("5", "5")],

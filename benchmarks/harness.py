@@ -7,7 +7,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+import timeit
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,12 @@ def _once(command: list[str], timeout: float) -> Run:
                 os.killpg(process.pid, signal.SIGKILL)
         output.seek(0)
         return Run(*map(float, figures), int(status), output.read())
+
+
+def warm(call: Callable[[], object], repeat: int = 3) -> float:
+    """The seconds of the fastest of `repeat` calls in this process, after one that loads what it needs."""
+    call()
+    return min(timeit.repeat(call, "import gc; gc.enable()", repeat=repeat, number=1))
 
 
 def random_dag(rng: random.Random, n: int, edges: int) -> Dag:

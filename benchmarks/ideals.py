@@ -1,7 +1,7 @@
 """`dagiso saturate` beside GraphicalModels' `gaussianVanishingIdeal`, at its best setting and node order.
 
-Without SETS it measures three graphs each of named, seven and mixed. The sets named, dense and stalls are
-read from $DAGISO_SHARED/ideals, and the random ones are drawn from the seed.
+Without SETS it measures them all, which takes about 25 minutes. The sets named, dense and stalls are read
+from $DAGISO_SHARED/ideals, and the random ones are drawn from the seed.
 """
 
 import json
@@ -9,8 +9,8 @@ import os
 import random
 import re
 import tempfile
-from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, islice, permutations
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
@@ -18,8 +18,8 @@ from typing import NamedTuple
 import click
 import networkx as nx
 
-from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed
-from dagiso_cli import Budget, Dag, EngineError, Graph, graph_text, read_graph
+from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, warm
+from dagiso_cli import Budget, Dag, EngineError, Graph, graph_text, read_graph, vanishing_ideal
 from dagiso_cli.algebra import engine
 from dagiso_cli.algebra.installation import find_macaulay2
 from dagiso_cli.algebra.scripts import matrix_values, render
@@ -28,19 +28,27 @@ from dagiso_cli.rings.terms import Terms, parse, renamed
 
 PEER = """
 needsPackage "GraphicalModels";
-R = gaussianRing {graph};
+warm = elapsedTiming(R = gaussianRing {graph};
 I = gaussianVanishingIdeal(R, OldVersion => {old});
 covariances = select(gens ring I, x -> match("^s_", toString x));
 hidden = select(covariances, x -> any(last baseName x, v -> member(v, {hidden})));
-if #hidden > 0 then I = eliminate(hidden, I);
+if #hidden > 0 then I = eliminate(hidden, I));
+print toString first warm;
 scan(I_*, f -> print toString f);
 """
 HIDDEN = {
-    "one factor, 8 indicators": ("h->a, h->b, h->c, h->d, h->e, h->f, h->i, h->j", "h"),
+    "one factor, 6 indicators": ("h->a, h->b, h->c, h->d, h->e, h->f", "h"),
+    "two linked factors, 6 indicators": ("g->h, a<-g->b, g->c, d<-h->e, h->f", "gh"),
     "two factors, 6 indicators": (", ".join(f"g->{v}<-h" for v in range(6)), "gh"),
     "two factors, 7 indicators": (", ".join(f"g->{v}<-h" for v in range(7)), "gh"),
     "three linked factors": ("x->y->z, x->z, a<-x->b, x->c, d<-y->e, y->f, i<-z->j", "xyz"),
     "confounded chain": ("a->b->c->d->e->f, b<->d, c<->f", ""),
+}
+FACTORS = {
+    "one factor, 20 indicators": [20],
+    "three factors, 9 indicators": [3] * 3,
+    "five factors, 15 indicators": [3] * 5,
+    "ten factors, 50 indicators": [5] * 10,
 }
 SHARED = Path(os.environ.get("DAGISO_SHARED", "no-such-folder"))
 
@@ -95,6 +103,24 @@ def hidden(_: random.Random) -> Iterator[Case]:
     )
 
 
+def factors(_: random.Random) -> Iterator[Case]:
+    """Correlated, each with indicators of its own."""
+    for name, sizes in FACTORS.items():
+        arrows = [(f"f{k}", f"x{k}_{i}") for k, size in enumerate(sizes) for i in range(size)]
+        hubs = sorted({tail for tail, _ in arrows})
+        yield Case(name, Graph(arrows, bidirected=list(combinations(hubs, 2)), hidden=hubs))
+
+
+def cyclic(rng: random.Random) -> Iterator[Case]:
+    for k in range(40):
+        n = 4 + k % 3
+        while (
+            graph := Graph.from_arcs(n, rng.sample(list(permutations(range(n), 2)), n + k % 4))
+        ).is_acyclic:
+            pass
+        yield Case(f"{k + 1}: {n} nodes", graph)
+
+
 def low_degrees(rng: random.Random) -> Iterator[Case]:
     yield from (Case(f"{k}: 13 nodes, degree 4", random_dag(rng, 13, 17), 4) for k in range(1, 11))
     for name, degree in ("child", 3), ("alarm", 2), ("hailfinder", 2):
@@ -102,20 +128,31 @@ def low_degrees(rng: random.Random) -> Iterator[Case]:
             yield Case(f"{name}, degree {degree}", read_graph(str(path)), degree)
 
 
-SETS: dict[str, Callable[[random.Random], Iterator[Case]]] = {
-    "named": named,
-    "sparse": sparse,
-    "dense": lambda _: listed("dense"),
-    "seven": seven,
-    "stalls": lambda _: listed("mixed"),
-    "mixed": mixed,
-    "hidden": hidden,
-    "low": low_degrees,
+class Set(NamedTuple):
+    cases: Callable[[random.Random], Iterator[Case]]
+    limit: float = 10
+    """Seconds for each run, of dagiso or of the peer."""
+    compared: int = 0
+    """How many of the first graphs the peer gets. On most it would spend the limit a dozen times over."""
+
+
+SETS = {
+    "named": Set(named, 30, 99),
+    "sparse": Set(sparse, 20),
+    "dense": Set(lambda _: listed("dense"), compared=2),
+    "seven": Set(seven),
+    "stalls": Set(lambda _: listed("mixed"), compared=1),
+    "mixed": Set(mixed),
+    "hidden": Set(hidden, compared=2),
+    "factors": Set(factors),
+    "cyclic": Set(cyclic),
+    "low": Set(low_degrees),
 }
 
 
 def saturate(case: Case, limit: float) -> Run:
     options = ["--max-degree", case.max_degree] if case.max_degree else []
+    options += [] if case.graph.is_acyclic else ["--cyclic"]
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         file.write(graph_text(case.graph, "json"))
         file.flush()
@@ -123,19 +160,22 @@ def saturate(case: Case, limit: float) -> Run:
 
 
 def peer_programs(graph: Graph) -> Iterator[tuple[str, list[int]]]:
-    """Each setting under three topological orders, with the position of each of the peer's nodes."""
-    rng = random.Random(0)
-    for _ in range(3):
-        dag = graph.subdivision
-        rank = {name: rng.random() for name in dag.nodes}
-        names = list(nx.lexicographical_topological_sort(dag.to_networkx(), rank.get))
-        yield _program(dag, names, old=True)
-        yield _program(dag, names, old=False)
-        if graph.bidirected:
-            yield _program(graph, [name for name in names if name in graph.position], old=False)
+    """Each setting under several topological orders, with the position of each of the peer's nodes."""
+    dag = graph.subdivision
+    orders = list(dict.fromkeys(map(tuple, _orders(dag.to_networkx()))))
+    yield from (_program(dag, names, old=True) for names in orders)
+    # The newer method has been the slower on every DAG, so one order will do for it.
+    yield _program(dag, orders[0], old=False)
+    if graph.bidirected:
+        yield from (_program(graph, [v for v in names if v in graph.position], old=False) for names in orders)
 
 
-def _program(graph: Graph, names: list[str], old: bool) -> tuple[str, list[int]]:
+def _orders(dag: nx.DiGraph) -> Iterator[Iterable[str]]:
+    yield nx.topological_sort(dag)
+    yield nx.dfs_postorder_nodes(dag.reverse())
+
+
+def _program(graph: Graph, names: Sequence[str], old: bool) -> tuple[str, list[int]]:
     def numbers(value: object) -> str:
         if isinstance(value, tuple):
             return "{" + ", ".join(map(numbers, value)) + "}"
@@ -148,18 +188,19 @@ def _program(graph: Graph, names: list[str], old: bool) -> tuple[str, list[int]]
     return program, [graph.position[name] for name in names]
 
 
-def peer(graph: Graph, limit: float) -> tuple[float, list[Terms] | None]:
-    """Its best time, or the limit. Each run is stopped at the best time so far."""
-    generators = None
+def peer(graph: Graph, limit: float) -> tuple[float, float, list[Terms] | None]:
+    """Its best time, whole and without starting, or the limit. Each run is stopped at the best so far."""
+    generators, inside = None, limit
     for program, positions in peer_programs(graph):
         with tempfile.NamedTemporaryFile("w", suffix=".m2") as script:
             script.write(program)
             script.flush()
             run = timed([find_macaulay2(), "--script", script.name], limit)
         if run.status == 0:
-            lines = re.sub(r"s_\((\d+),(\d+)\)", r"s_\1_\2", run.output.decode()).split()
+            seconds, *lines = re.sub(r"s_\((\d+),(\d+)\)", r"s_\1_\2", run.output.decode()).split()
             limit, generators = run.seconds, [renamed(f, positions) for f in map(parse, lines) if f]
-    return limit, generators
+            inside = min(inside, float(seconds))
+    return limit, inside, generators
 
 
 def agreement(model: Model, ours: list[Terms], theirs: list[Terms], limit: float) -> str:
@@ -174,30 +215,33 @@ def agreement(model: Model, ours: list[Terms], theirs: list[Terms], limit: float
     return "yes"
 
 
-def measure(title: str, cases: list[Case], limit: float, peer_limit: float) -> None:
+def measure(title: str, cases: list[Case], limit: float, compared: int) -> None:
     runs: list[Run] = []
     ratios: list[float] = []
 
     def row(case: Case) -> list[object]:
-        graph = Model(case.graph).graph
+        graph = Model(case.graph, cyclic=True).graph
         runs.append(run := saturate(case._replace(graph=graph), limit))
-        ours = list(map(parse, json.loads(run.output)["generators"])) if run.status == 0 else None
-        cells: list[object] = [case.name, "", "unfinished", ""]
-        if ours is not None:
-            cells[1:] = len(ours), run.seconds, run.cpu_seconds
-        if not peer_limit or case.max_degree:
+        if run.status != 0:
+            return [case.name, "", f"over {limit:g}"]
+        ours = list(map(parse, json.loads(run.output)["generators"]))
+        cells: list[object] = [case.name, len(ours), run.seconds]
+        if len(runs) > compared:
             return cells
-        seconds, theirs = peer(graph, peer_limit)
-        cells.append("unfinished" if theirs is None else seconds)
-        if ours is not None:
-            # A peer that was stopped counts at the limit, so the mean is a lower bound.
-            ratios.extend([seconds / run.seconds] * (seconds >= 2))
-            cells.append(f"{'> ' * (theirs is None)}{seconds / run.seconds:.1f}")
-            cells.append("" if theirs is None else agreement(Model(graph), ours, theirs, limit))
-        return cells
+        our_call = warm(lambda: vanishing_ideal(graph), 1)
+        seconds, their_call, theirs = peer(graph, limit)
+        # A peer that was stopped counts at the limit, so the mean is a lower bound.
+        ratios.extend([seconds / run.seconds] * (seconds >= 2))
+        over = "over " * (theirs is None)
+        return [
+            *cells,
+            *(f"{over}{seconds:.2f}", f"{over}{seconds / run.seconds:.1f}"),
+            *(f"{our_call:.3f}", f"{over}{their_call:.3f}", f"{over}{their_call / our_call:.1f}"),
+            "" if theirs is None else agreement(Model(graph), ours, theirs, limit),
+        ]
 
-    header = [title, "generators", "dagiso, s", "CPU, s", *["peer, s", "ratio", "agree"] * bool(peer_limit)]
-    print_table(header, map(row, cases))
+    more = ["peer, s", "ratio", "warm, s", "peer warm, s", "ratio", "agree"]
+    print_table([title, "generators", "dagiso, s", *more * bool(compared)], map(row, cases))
     within = [sum(run.status == 0 and run.seconds <= s for run in runs) for s in (5, 10, limit)]
     print(
         f"Of {len(runs)}, {within[0]} within 5 s, {within[1]} within 10 s, {within[2]} within the limit.",
@@ -211,27 +255,19 @@ def measure(title: str, cases: list[Case], limit: float, peer_limit: float) -> N
     print()
 
 
-def census() -> None:
-    """The whole table of six nodes, on one core. A class that takes over 5 s makes the status 3."""
-    run = timed(
-        [DAGISO, "classify", "--dags", 6, "--ideals", "--timeout", 5, "--jobs", 1, "--format", "json"]
-    )
-    complete = sum(json.loads(line)["complete"] for line in run.output.splitlines())
-    print_table(["six", "complete within 5 s each", "s", "CPU, s"], [[2201, complete, *run[:2]]])
-
-
 @click.command(help=__doc__)
-@click.argument("sets", nargs=-1, type=click.Choice([*SETS, "six"]))
+@click.argument("sets", nargs=-1, type=click.Choice(list(SETS)))
 @click.option("--seed", default=2027)
 @click.option("--count", type=int, help="Measure only the first so many graphs of each set.")
-@click.option("--limit", default=20.0, help="Seconds for dagiso.")
-@click.option("--peer-limit", default=2.0, help="Seconds for each of the peer's runs. 0 leaves the peer out.")
-def main(sets: tuple[str, ...], seed: int, count: int | None, limit: float, peer_limit: float) -> None:
-    for name in sets or ("named", "seven", "mixed"):
-        if name == "six":
-            census()
-        elif cases := list(islice(SETS[name](random.Random(seed)), count if sets else count or 3)):
-            measure(name, cases, limit, peer_limit)
+@click.option("--limit", type=float, help="Seconds for each run, in place of the set's own limit.")
+@click.option("--compared", type=int, help="How many graphs of each set the peer gets.")
+def main(
+    sets: tuple[str, ...], seed: int, count: int | None, limit: float | None, compared: int | None
+) -> None:
+    for name in sets or SETS:
+        chosen = SETS[name]
+        if cases := list(islice(chosen.cases(random.Random(seed)), count)):
+            measure(name, cases, limit or chosen.limit, chosen.compared if compared is None else compared)
 
 
 if __name__ == "__main__":

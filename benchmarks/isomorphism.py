@@ -1,6 +1,6 @@
-"""`dagiso iso` against R, and `iso` and `show` on hard and on large graphs, as whole processes.
+"""`dagiso iso` against R, as whole processes and warm, and `iso` and `show` on hard and on large graphs.
 
-Usage: python -m benchmarks.isomorphism [NETWORK.json ...]. The networks default to asia and munin in
+Usage: python -m benchmarks.isomorphism [NETWORK.json ...]. The networks default to asia, alarm and munin in
 $DAGISO_SHARED/corpus/networks. R needs the packages bnlearn and igraph.
 """
 
@@ -13,20 +13,28 @@ from itertools import combinations, product
 from pathlib import Path
 from random import Random
 
-from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
-from dagiso_cli import read_graph
+from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, warm, write_graph
+from dagiso_cli import compare, read_graph
 from dagiso_cli.graphs.graph import Arc, Dag
 
 # R is given bare lists of nodes and edges, so that it need not load a JSON package.
 _R_PROGRAM = """
-model <- function(stem) {
+read <- function(stem) {
   g <- bnlearn::empty.graph(readLines(paste0(stem, ".nodes")))
   bnlearn::arcs(g) <- matrix(readLines(paste0(stem, ".edges")), ncol = 2, byrow = TRUE)
-  bnlearn::as.igraph(bnlearn::cpdag(g))
+  g
 }
-stems <- commandArgs(trailingOnly = TRUE)
-quit(status = if (igraph::isomorphic(model(stems[1]), model(stems[2]), method = "bliss")) 0 else 1)
+model <- function(g) bnlearn::as.igraph(bnlearn::cpdag(g))
+given <- commandArgs(trailingOnly = TRUE)
+g <- read(given[1])
+h <- read(given[2])
+test <- function() igraph::isomorphic(model(g), model(h), method = "bliss")
+answer <- test()
+seconds <- function(k) { start <- Sys.time(); test(); as.numeric(Sys.time() - start, units = "secs") }
+if (length(given) > 2) cat(min(sapply(seq_len(as.integer(given[3])), seconds)))
+quit(status = if (answer) 0 else 1)
 """
+_WARM_CALLS = 20
 
 
 def colliders(n: int, edges: Iterable[Arc]) -> Dag:
@@ -104,15 +112,21 @@ def against_r(networks: Iterable[Path], rscript: str, folder: Path) -> Iterator[
     program.write_text(_R_PROGRAM)
     for network in networks:
         dag = read_graph(str(network))
-        stems = folder / "g", folder / "h"
-        for stem, graph in zip(stems, (dag, disguised(dag))):
+        stems, pair = (folder / "g", folder / "h"), (dag, disguised(dag))
+        for stem, graph in zip(stems, pair):
             write_graph(stem.with_suffix(".json"), graph)
             stem.with_suffix(".nodes").write_text("".join(f"{name}\n" for name in graph.nodes))
             stem.with_suffix(".edges").write_text("".join(f"{a}\n{b}\n" for a, b in graph.edges))
         ours = _checked(timed([DAGISO, "iso", *(stem.with_suffix(".json") for stem in stems)], repeat=7), 0)
         theirs = _checked(timed([rscript, program, *stems], repeat=7), 0)
-        ratio = theirs.seconds / ours.seconds
-        yield [network.stem, len(dag.nodes), f"{ours.seconds:.3f}", f"{theirs.seconds:.3f}", ratio]
+        their_call = float(timed([rscript, program, *stems, _WARM_CALLS]).output)
+        # A graph remembers its CPDAG, so each call gets new ones.
+        pairs = [[Dag(g.edges, g.nodes) for g in pair] for _ in range(_WARM_CALLS + 1)]
+        our_call = warm(lambda: compare(*pairs.pop()), _WARM_CALLS)  # noqa: B023
+        yield [
+            *(network.stem, len(dag.nodes), ours.seconds, theirs.seconds, theirs.seconds / ours.seconds),
+            *(1000 * our_call, 1000 * their_call, their_call / our_call),
+        ]
 
 
 def on_hard_pairs(folder: Path) -> Iterator[list[object]]:
@@ -127,11 +141,11 @@ def on_hard_pairs(folder: Path) -> Iterator[list[object]]:
 def main() -> None:
     networks = list(map(Path, sys.argv[1:]))
     if not networks and (shared := os.environ.get("DAGISO_SHARED")):
-        networks = [Path(shared, "corpus", "networks", f"{name}.json") for name in ("asia", "munin")]
+        networks = [Path(shared, "corpus", "networks", f"{name}.json") for name in ("asia", "alarm", "munin")]
     rscript = shutil.which("Rscript")
     with tempfile.TemporaryDirectory() as folder:
         if rscript and networks:
-            header = ["network", "nodes", "dagiso, s", "R, s", "times faster"]
+            header = ["network", "nodes", "dagiso, s", "R, s", "ratio", "warm, ms", "R warm, ms", "ratio"]
             print_table(header, against_r(networks, rscript, Path(folder)))
         else:
             print("No comparison with R: it needs Rscript on PATH, and networks or DAGISO_SHARED.\n")
