@@ -1,4 +1,4 @@
-"""Lending Macaulay2 processes, and keeping them warm between calls."""
+"""Lending Macaulay2 processes, and keeping them warm between calls. Globals are cleared between callers."""
 
 import atexit
 import os

@@ -3,7 +3,10 @@
 Call a node a sink of a model if some DAG of the model has it as a sink. Every model has one. The models
 in which all of T are sinks are these: any model on the other nodes, T split into disjoint cliques, and
 any one set of parents outside T for each clique. The sinks of a model that a permutation fixes are a
-union of its cycles, so inclusion-exclusion over those unions counts the fixed models.
+union of its cycles, so inclusion-exclusion over those unions counts the fixed models. For the identity, with
+S(k, j) the Stirling numbers of the second kind and a(0) = 1, these are the labelled models (OEIS A007984):
+
+    a(n) = Σ_{k=1..n} (−1)^(k+1) C(n, k) a(n−k) Σ_{j=1..k} S(k, j) 2^(j(n−k))
 
 Each function returns a polynomial in x, which marks edges, evaluated at an integer. At x = 1 that is
 the total, and at a large power of two its digits are the coefficients (Kronecker substitution).

@@ -8,6 +8,8 @@ and each side is a rooted branch of one of four kinds:
     forced    the root has all its parents in the branch  P = x Set(C + S) (Set≥2(F + P) + P)
     collider  the cut edge is one of its root's parents   C = x Set(C + S) Set≥1(F + P)
     single    the cut edge is its root's only parent      S = x Set(C + S)
+
+Otter's theorem then gives the classes as F + P − FC − P(C + S) − (F(x)² − F(x²))/2.
 """
 
 from collections.abc import Callable

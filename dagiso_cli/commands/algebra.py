@@ -24,7 +24,7 @@ def relations_options(command: Command) -> Command:
         type=click.Choice(["sorted", "local", "global", "trek"]),
         default="sorted",
         show_default=True,
-        help="sorted: one minor per non-edge, in a topological order. local: each node against its"
+        help="sorted: each node against the earlier ones, given its parents. local: each node against its"
         " non-descendants. global: all d-separations, of sets too. trek: all trek separations."
         " Only the last two take hidden variables and feedback loops.",
     )(command)

@@ -79,7 +79,10 @@ def _induced(edges: Iterable[Arc], nodes: Iterable[int]) -> list[Arc]:
 
 
 def _obstruction(arcs: list[Arc], undirected: list[Arc], stuck: list[int]) -> list[int]:
-    """Fewer nodes that still have no extension: drop halves, then quarters, down to single nodes."""
+    """Fewer nodes that still have no extension: drop halves, then quarters, down to single nodes.
+
+    An induced subgraph of an extendable graph is extendable, so what is left explains the whole.
+    """
     budget = _SEARCH_BUDGET
     step = len(stuck)
     while step > 1:

@@ -1,5 +1,8 @@
 """A DAG's ideal from that of its Cholesky factor, with no variable to eliminate.
 
+In the coordinates of that factor the model is the graph of a polynomial map. The factorisation is undone a
+node t at a time: put σ_ij − σ_ti σ_tj / σ_tt for each covariance given t, and saturate by σ_tt.
+
 It reaches generators of high degree long before elimination does, but is slower to finish.
 """
 
