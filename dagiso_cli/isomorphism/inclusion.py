@@ -22,6 +22,7 @@ from dagiso_cli.isomorphism.variety import Finding, Variety, moved
 from dagiso_cli.models.chance import bits_for
 from dagiso_cli.models.model import Model
 from dagiso_cli.models.tangents import nonzero_covariances
+from dagiso_cli.rings.terms import value
 
 _FIRST_BITS = 150  # Five of Python's digits, and enough for most graphs of 100 nodes.
 _MAX_CERTIFIED = 64  # Nodes. Past them, a proof by dimensions would take longer than the test did.
@@ -84,8 +85,7 @@ def included(g: Variety, h: Variety, budget: Budget | None = None, image: Image 
     if finding := _by_union(g, h, image) or _refuted(g, h, image, budget):
         return finding
     if len(h.graph.nodes) <= _MAX_IDEAL and h.graph.is_acyclic:
-        inner = Model(moved(g.graph, image), cyclic=True)
-        return Finding(all(inner.vanishes(f.terms) for f in h.ideal(budget).polynomials), True)
+        return _by_ideal(g, h, image, budget)
     with suppress(algebra.fibre_buchberger.Exhausted):
         if not found.empty and _solvable(g, h, image, budget, _MAX_EFFORT):
             return Finding(True, False)
@@ -128,6 +128,17 @@ def point_fibre(g: Variety, h: Variety, image: Image, budget: Budget, whole: boo
 def _solvable(g: Variety, h: Variety, image: Image, budget: Budget, effort: float = inf) -> bool:
     found = point_fibre(g, h, image, budget, whole=True)
     return not found.empty and algebra.fibre_basis.is_solvable(found, budget, effort)
+
+
+def _by_ideal(g: Variety, h: Variety, image: Image, budget: Budget) -> Finding:
+    generators = [f.terms for f in h.ideal(budget).polynomials]
+    sigma, prime = g.sigma(_FIRST_BITS, image)
+    entries = {(u, v): x for u, row in enumerate(sigma) for v, x in enumerate(row)}
+    if any(value(f, entries, prime) for f in generators):
+        return Finding(False, True)
+    if not g.graph.is_acyclic:  # The proof would multiply out the inverse of each loop.
+        return Finding(True, False)
+    return Finding(all(map(Model(moved(g.graph, image)).vanishes, generators)), True)
 
 
 def _unions(g: Variety, h: Variety, image: Image) -> list[tuple[Graph, Model]]:
