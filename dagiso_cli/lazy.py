@@ -58,12 +58,13 @@ if TYPE_CHECKING:
     import rich.console as rich_console
     import rich.progress as rich_progress
     import sympy as sympy
+    import threadpoolctl as threadpoolctl
 
     __all__ = ["futures", "rich_console", "rich_progress"]
 else:
     _LIBRARIES = "difflib distributed flint gzip igraph jinja2 multiprocessing networkx numpy pexpect"
     __getattr__ = attributes(
         globals(),
-        {name: name for name in f"{_LIBRARIES} psutil pygraphviz sympy traceback zlib".split()}
+        {name: name for name in f"{_LIBRARIES} psutil pygraphviz sympy threadpoolctl traceback zlib".split()}
         | {"futures": "concurrent.futures", "rich_console": "rich.console", "rich_progress": "rich.progress"},
     )

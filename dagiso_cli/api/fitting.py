@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
-from dagiso_cli import algebra, fitting, isomorphism
+from dagiso_cli import algebra, fitting, isomorphism, lazy
 from dagiso_cli.errors import EngineError, InputError, note
 from dagiso_cli.fitting.arrays import Data, sample_of
 from dagiso_cli.fitting.likelihood import check_request, fit_model
@@ -79,14 +81,21 @@ def fit(
     )
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
-    if not isinstance(data, Sample):
-        data = sample_of(graph, data, columns, samples, drop_incomplete)
-    elif samples is not None or columns is not None or drop_incomplete:
+    if isinstance(data, Sample) and (samples is not None or columns is not None or drop_incomplete):
         raise InputError("these data are already read; samples and drop_incomplete go to read_data")
-    result = fit_models(graph, models, data, alpha, top, timeout)
+    # The matrices are small, and on a busy machine threads that wait for each other cost tenfold.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        if not isinstance(data, Sample):
+            data = sample_of(graph, data, columns, samples, drop_incomplete)
+        result = fit_models(graph, models, data, alpha, top, timeout)
     for problem in (*result.problems, *(result.against.problems if result.against else ())):
         note(problem)
     return result
+
+
+@cache
+def _thread_pools() -> Any:
+    return lazy.threadpoolctl.ThreadpoolController()
 
 
 def models_to_fit(
