@@ -1,15 +1,35 @@
 """What dagiso reports besides results. Each message is one line: the place, the fault, the remedy."""
 
 import os
+import re
 import sys
 import warnings
 from typing import Any
+
+_IN_PYTHON = {
+    "from": "read_graph(..., file_format=...)",
+    "pdag": "read_graph(..., pdag=True)",
+    "timeout": "a timeout, of the call or of its Budget",
+    "memory": "Budget(memory=...)",
+    **{x: f"{x.replace('-', '_')}=True" for x in ("cyclic", "keep-labels", "correlation", "hilbert")},
+    **{
+        x: f"{x.replace('-', '_')}=..."
+        for x in ("method", "max-degree", "relations", "order", "samples", "seed")
+    },
+}
 
 
 class DagisoError(Exception):
     """A failure that is not a bug, with the exit status that it earns."""
 
     exit_code: int
+
+    def __init__(self, *args: object) -> None:
+        """Messages name the options of commands. A note, which only a traceback shows, gives Python's."""
+        super().__init__(*args)
+        options = dict.fromkeys(re.findall(r"(?<![\w-])--([a-z][a-z-]*)", str(self)))
+        if forms := [f"--{option} is {_IN_PYTHON[option]}" for option in options if option in _IN_PYTHON]:
+            self.add_note(f"In Python, {'; '.join(forms)}")
 
 
 class InputError(DagisoError, ValueError):
