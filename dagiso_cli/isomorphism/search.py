@@ -20,7 +20,7 @@ def placements(
         given = [row_of[parent] for parent in dag.parents[v]]
         others = [row for row in placed if row not in given]
         for row in candidates[v]:
-            if row not in placed and not any(minor(sigma, (row, *given), (j, *given), prime) for j in others):
+            if row not in placed and _explains(sigma, (row, *given), others, prime):
                 yield row
 
     stack = [fitting_rows(dag.order[0])]
@@ -36,3 +36,13 @@ def placements(
             yield tuple(row_of)
         else:
             stack.append(fitting_rows(dag.order[len(placed)]))
+
+
+def _explains(sigma: Matrix, rows: tuple[int, ...], others: Sequence[int], prime: int) -> bool:
+    """Whether the first row is independent of each of the `others`, given the rest."""
+    # The minors differ in their first column alone, so they share its cofactors.
+    cofactors = [
+        (sigma[row], (-1) ** k * minor(sigma, rows[:k] + rows[k + 1 :], rows[1:], prime))
+        for k, row in enumerate(rows if others else ())
+    ]
+    return not any(sum([c * entries[j] for entries, c in cofactors]) % prime for j in others)
