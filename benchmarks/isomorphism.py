@@ -8,7 +8,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from pathlib import Path
 from random import Random
@@ -16,6 +16,7 @@ from random import Random
 from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, warm, write_graph
 from dagiso_cli import compare, read_graph
 from dagiso_cli.graphs.graph import Arc, Dag
+from dagiso_cli.isomorphism.verdict import Method
 
 # R is given bare lists of nodes and edges, so that it need not load a JSON package.
 _R_PROGRAM = """
@@ -107,6 +108,12 @@ def _checked(run: Run, status: int) -> Run:
     return run
 
 
+def _call(pair: Sequence[Dag], method: Method) -> float:
+    """A graph remembers what was computed of it, so each call gets new ones."""
+    pairs = [[Dag(g.edges, g.nodes) for g in pair] for _ in range(_WARM_CALLS + 1)]
+    return warm(lambda: compare(*pairs.pop(), method=method), _WARM_CALLS)
+
+
 def against_r(networks: Iterable[Path], rscript: str, folder: Path) -> Iterator[list[object]]:
     program = folder / "iso.R"
     program.write_text(_R_PROGRAM)
@@ -120,13 +127,9 @@ def against_r(networks: Iterable[Path], rscript: str, folder: Path) -> Iterator[
         ours = _checked(timed([DAGISO, "iso", *(stem.with_suffix(".json") for stem in stems)], repeat=7), 0)
         theirs = _checked(timed([rscript, program, *stems], repeat=7), 0)
         their_call = float(timed([rscript, program, *stems, _WARM_CALLS]).output)
-        # A graph remembers its CPDAG, so each call gets new ones.
-        pairs = [[Dag(g.edges, g.nodes) for g in pair] for _ in range(_WARM_CALLS + 1)]
-        our_call = warm(lambda: compare(*pairs.pop()), _WARM_CALLS)  # noqa: B023
-        yield [
-            *(network.stem, len(dag.nodes), ours.seconds, theirs.seconds, theirs.seconds / ours.seconds),
-            *(1000 * our_call, 1000 * their_call, their_call / our_call),
-        ]
+        calls = [_call(pair, "random"), _call(pair, "exact"), their_call]
+        times = ours.seconds, theirs.seconds, theirs.seconds / ours.seconds
+        yield [network.stem, len(dag.nodes), *times, *(1000 * seconds for seconds in calls)]
 
 
 def on_hard_pairs(folder: Path) -> Iterator[list[object]]:
@@ -145,7 +148,7 @@ def main() -> None:
     rscript = shutil.which("Rscript")
     with tempfile.TemporaryDirectory() as folder:
         if rscript and networks:
-            header = ["network", "nodes", "dagiso, s", "R, s", "ratio", "warm, ms", "R warm, ms", "ratio"]
+            header = ["network", "nodes", "dagiso, s", "R, s", "ratio", "warm, ms", "exact, ms", "R warm, ms"]
             print_table(header, against_r(networks, rscript, Path(folder)))
         else:
             print("No comparison with R: it needs Rscript on PATH, and networks or DAGISO_SHARED.\n")

@@ -96,8 +96,6 @@ def mixed_classes(
     ------
     InputError
         At the call, for a request past the limits.
-    EngineError
-        Without Macaulay2, which five nodes with bows need.
 
     Examples
     --------
