@@ -10,14 +10,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, permutations
 from pathlib import Path
 from random import Random
 
-from benchmarks.harness import DAGISO, Run, print_table, timed
+from benchmarks.harness import DAGISO, Run, print_table, timed, warm
 from dagiso_cli import Graph, compare, graph_text, identify
 from dagiso_cli.isomorphism.profile import MAX_NODES
 
@@ -82,15 +81,6 @@ def _saved(folder: Path, name: str, graph: Graph) -> Path:
     return folder / name
 
 
-def _warm(call: Callable[[], object], repeat: int = _REPEAT + 1) -> float:
-    times = []
-    for _ in range(repeat):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def against_aelsem(home: str, folder: Path) -> Iterator[list[object]]:
     peer = [os.environ.get("AELSEM_PYTHON", sys.executable), "-c", _AELSEM, home]
     for edges in 200, 2475:
@@ -99,7 +89,7 @@ def against_aelsem(home: str, folder: Path) -> Iterator[list[object]]:
             answer, theirs = json.loads(subprocess.check_output([*peer, "3", *paths]))
             if answer != bool(compare(g, h, keep_labels=True)):
                 raise SystemExit(f"the verdicts differ on: {name}")
-            ours = _warm(partial(compare, g, h, keep_labels=True))
+            ours = warm(partial(compare, g, h, keep_labels=True))
             whole = timed([DAGISO, "iso", *paths, "--keep-labels"], repeat=_REPEAT), timed([*peer, 1, *paths])
             yield [
                 name,
@@ -120,7 +110,7 @@ def against_semid(rscript: str, folder: Path) -> Iterator[list[object]]:
         n = len(graph.nodes)
         for path, sides in zip(matrices, (graph.children, graph.siblings)):
             path.write_text(" ".join(str(int(v in side)) for side in sides for v in range(n)))
-        solved, warm = subprocess.check_output([rscript, program, *matrices, "2"]).split()
+        solved, their_call = subprocess.check_output([rscript, program, *matrices, "2"]).split()
         degree = identify(graph).degree
         if int(solved) == n and degree != 1:
             raise SystemExit(f"SEMID identifies a graph of degree {degree}")
@@ -134,8 +124,8 @@ def against_semid(rscript: str, folder: Path) -> Iterator[list[object]]:
             ours,
             theirs,
             theirs / ours,
-            f"{_warm(partial(identify, graph)):.3f}",
-            f"{float(warm):.3f}",
+            f"{warm(partial(identify, graph)):.3f}",
+            f"{float(their_call):.3f}",
         ]
 
 
@@ -188,8 +178,8 @@ def at_real_sizes(folder: Path) -> Iterator[list[object]]:
         if [run.status for run in runs] != [0, 0, 1, 0]:
             raise SystemExit(f"wrong exit statuses on: {name}")
         calls = [partial(compare, graph, _renamed(h)) for h in (graph, redrawn, near)]
-        warm = [_warm(call, 1) for call in (*calls, partial(identify, graph))]
-        yield [name, *map(_both, runs, warm), round(max(run.peak_mb for run in runs))]
+        seconds = [warm(call, 1) for call in (*calls, partial(identify, graph))]
+        yield [name, *map(_both, runs, seconds), round(max(run.peak_mb for run in runs))]
 
 
 def hard_models() -> Iterator[tuple[str, Graph]]:
@@ -230,12 +220,12 @@ def without_peers(folder: Path) -> Iterator[list[object]]:
             partial(identify, graph, cyclic=True),
             partial(compare, graph, near, cyclic=True, keep_labels=labelled),
         )
-        warm = [_warm(call, 1 if labelled else _REPEAT) for call in calls]
-        yield [name, *map(_both, runs, warm), round(max(run.peak_mb for run in runs))]
+        seconds = [warm(call, 1 if labelled else _REPEAT) for call in calls]
+        yield [name, *map(_both, runs, seconds), round(max(run.peak_mb for run in runs))]
 
 
-def _both(run: Run, warm: float) -> str:
-    return f"{run.seconds:.2f}; {warm:.3f}"
+def _both(run: Run, call: float) -> str:
+    return f"{run.seconds:.2f}; {call:.3f}"
 
 
 def main() -> None:

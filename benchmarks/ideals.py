@@ -1,6 +1,6 @@
-"""`dagiso saturate` beside GraphicalModels' `gaussianVanishingIdeal`, at its best setting and node order.
+"""`dagiso saturate` beside GraphicalModels' `gaussianVanishingIdeal`, at its best setting and numbering.
 
-Without SETS it measures them all, which takes about 25 minutes. The sets named, dense and stalls are read
+Without SETS it measures them all, which takes about half an hour. The sets named, dense and stalls are read
 from $DAGISO_SHARED/ideals, and the random ones are drawn from the seed.
 """
 
@@ -9,7 +9,7 @@ import os
 import random
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice, permutations
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -137,7 +137,7 @@ class Set(NamedTuple):
 
 
 SETS = {
-    "named": Set(named, 30, 99),
+    "named": Set(named, 20, 99),
     "sparse": Set(sparse, 20),
     "dense": Set(lambda _: listed("dense"), compared=2),
     "seven": Set(seven),
@@ -160,19 +160,15 @@ def saturate(case: Case, limit: float) -> Run:
 
 
 def peer_programs(graph: Graph) -> Iterator[tuple[str, list[int]]]:
-    """Each setting under several topological orders, with the position of each of the peer's nodes."""
-    dag = graph.subdivision
-    orders = list(dict.fromkeys(map(tuple, _orders(dag.to_networkx()))))
+    """Each setting, with the position of each of the peer's nodes. Their numbers decide its term order."""
+    dag, rng = graph.subdivision, random.Random(0)
+    forwards = list(nx.topological_sort(dag.to_networkx()))
+    orders = [forwards[::-1], dag.nodes, forwards, *(rng.sample(forwards, len(forwards)) for _ in range(5))]
     yield from (_program(dag, names, old=True) for names in orders)
-    # The newer method has been the slower on every DAG, so one order will do for it.
-    yield _program(dag, orders[0], old=False)
+    # The newer method is far slower on DAGs, but it alone takes bidirected edges as they are.
+    yield _program(dag, forwards, old=False)
     if graph.bidirected:
-        yield from (_program(graph, [v for v in names if v in graph.position], old=False) for names in orders)
-
-
-def _orders(dag: nx.DiGraph) -> Iterator[Iterable[str]]:
-    yield nx.topological_sort(dag)
-    yield nx.dfs_postorder_nodes(dag.reverse())
+        yield from (_program(graph, [v for v in names if v in graph.position], False) for names in orders[:3])
 
 
 def _program(graph: Graph, names: Sequence[str], old: bool) -> tuple[str, list[int]]:
