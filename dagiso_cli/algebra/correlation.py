@@ -7,12 +7,19 @@ from dagiso_cli.algebra.problem import Problem
 from dagiso_cli.algebra.scripts import families, render
 from dagiso_cli.rings.terms import Terms, unit_diagonal
 
+MAX_PRUNED = 1000
+"""Generators. Even the syzygies of low degree of more take minutes."""
+
 
 def irredundant(problem: Problem, equations: list[Equation], budget: Budget) -> tuple[list[Equation], bool]:
     """The nonlinear `equations`, less those that follow from the others when each σ_ii is 1.
 
     The flag says whether it is proved that no more can be dropped.
     """
+    if all(i != j for equation in equations for m in _without_zeros(problem, equation.terms) for i, j in m):
+        return equations, True  # They stay homogeneous, as tetrads do.
+    if len(equations) > MAX_PRUNED:
+        return equations, False
     equations = sorted(equations, key=_preference)
     program = render(
         "correlation",

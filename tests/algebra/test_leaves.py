@@ -80,3 +80,15 @@ def test_too_many_lifts_are_refused_and_the_lower_degrees_kept(monkeypatch):
     partial = stop.value.partial
     assert (partial.complete, partial.max_degree) == (False, 2)
     assert multidegrees(partial) == multidegrees(vanishing_ideal(graph, max_degree=2))
+
+
+def test_tetrads_need_no_pruning_for_a_unit_diagonal(monkeypatch):
+    monkeypatch.setenv("DAGISO_M2", "no-such-program")
+    ideal = vanishing_ideal(Graph([("f", v) for v in range(12)], hidden=["f"]), correlation=True)
+    assert ideal.minimal and (len(ideal.generators), ideal.dimension) == (2 * comb(12, 4), 12)
+
+
+def test_too_many_generators_are_not_pruned_and_not_called_minimal():
+    model = "f =~ a + b + c + d; g =~ e + h + i + j; k =~ l + m + n + o; f ~ x; g ~ f + y; k ~ g + x; x ~~ y"
+    ideal, full = vanishing_ideal(model, correlation=True), vanishing_ideal(model)
+    assert ideal.complete and not ideal.minimal and len(ideal.generators) == len(full.generators) > 1000
