@@ -113,3 +113,9 @@ def test_an_unlucky_point_suggests_no_false_minor(monkeypatch):
     expected = vanishing_ideal(VERMA, explain=True).minors
     monkeypatch.setattr(explanation, "minor", lambda *_: 0)
     assert vanishing_ideal(VERMA, explain=True).minors == expected
+
+
+def test_a_bidirected_edge_is_not_listed_as_a_hidden_node(command):
+    model = "f -> a, f -> b, g -> c, g -> d, f <-> g"
+    assert "\nHidden: f, g.\n" in command("saturate", model, "--hidden", "f,g", "--explain").stdout
+    assert "Hidden" not in command("saturate", "1->2->3->4, 1->3, 2<->4").stdout
