@@ -19,6 +19,8 @@ if TYPE_CHECKING:
         identification,
         latex,
         lavaan,
+        lavaan_formulas,
+        lavaan_rivals,
         lavaan_surplus,
         minors,
         ml_degree,

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from math import log10
@@ -13,7 +11,6 @@ from dagiso_cli import graphs, reports
 from dagiso_cli.equivalence.rivals.family import ITSELF, Family
 from dagiso_cli.equivalence.rivals.knowledge import Knowledge, NamedEdge, edge_key, named_edges
 from dagiso_cli.equivalence.rivals.summary import EffectRange, Rivals
-from dagiso_cli.errors import DagisoWarning, note
 from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.literal import arrow_literal, node_text
 from dagiso_cli.reports.text import json_line, printable
@@ -168,7 +165,7 @@ def _decimal(number: int) -> str:
 def list_lines(family: Family, codes: Iterable[int], output_format: str) -> Iterator[str]:
     """A line for each rival, which reads back as that graph."""
     if output_format == "lavaan":
-        return _lavaan_lines(map(family.rival, codes))
+        return map(reports.lavaan_rivals.RivalWriter(family).line, codes)
     graph, is_json = family.graph, output_format == "json" or bool(family.graph.hidden)
 
     def slowly(code: int) -> str:
@@ -212,17 +209,3 @@ def _json_writer(family: Family) -> Callable[[int], str]:
     start = f'{{"nodes": {json_line(graph.nodes)}, "edges": ['
     end = f'], "hidden": {json_line(graph.hidden)}}}' if graph.hidden else "]}"
     return lambda code: f'{start}{arrows(code)}], "bidirected": [{bidirected(code)}{end}'
-
-
-def _lavaan_lines(rivals: Iterable[Graph]) -> Iterator[str]:
-    """Semicolons join the formulas, which leaves no place for comments. Each kind of note is given once."""
-    said: set[str] = set()
-    for rival in rivals:
-        with warnings.catch_warnings(record=True) as notes:
-            warnings.simplefilter("always", DagisoWarning)
-            text = reports.lavaan.lavaan_text(rival)
-        for message in (str(each.message) for each in notes):
-            if (kind := message.partition(";")[0]) not in said:
-                said.add(kind)
-                note(message)
-        yield "; ".join(filter(None, re.sub(r" *#.*", "", text).split("\n")))

@@ -5,8 +5,9 @@ import re
 import signal
 import subprocess
 import sys
+import warnings
 from html.parser import HTMLParser
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -67,6 +68,32 @@ def test_the_effect_as_json(command):
 def test_each_line_of_the_list_reads_back(command, tmp_path, graph, output_format, suffix):
     done = command("rivals", graph, "--cyclic", "--list", "--limit", 40, "--format", output_format)
     assert list(read_back(done.stdout, tmp_path, suffix)) == list(rivals(graph, cyclic=True))[:40]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "f =~ a + b + c; g =~ d + e + h; k =~ i + j + l; g ~ f; k ~ g + x",
+        "f =~ NA*a + b + c; g =~ d + e + h; f ~~ 1*f",
+        "f =~ a + b; g =~ c + d; h =~ e + i; k =~ j + l; top =~ f + g + h + k",
+        "f =~ a + k*b + k*c; f ~ m; m ~ p*x + z; x ~~ z",
+        "f =~ a + b; a ~ x; b ~ x; f ~~ 0*x; y ~ f",
+        "y ~ x + z; x ~ w; x ~~ y; z ~ u; u ~ v",
+    ],
+)
+def test_a_lavaan_list_is_what_show_writes_for_each_rival(command, model):
+    lines = command("rivals", model, "--format", "lavaan", "--limit", 60).stdout.splitlines()
+    with warnings.catch_warnings(action="ignore"):
+        texts = [graph_text(rival, "lavaan") for rival in islice(rivals(model), 60)]
+    assert lines and lines == [re.sub(" *#.*", "", text).strip().replace("\n", "; ") for text in texts]
+
+
+def test_a_path_between_factors_is_a_regression_unless_it_measures_one(command):
+    for model in (
+        "f =~ a + b + c; g =~ d + e + h; g ~ f",
+        "f =~ a + b; g =~ c + d; h =~ e + i; t =~ f + g + h",
+    ):
+        assert command("show", model, "--format", "lavaan").stdout.splitlines() == model.split("; ")
 
 
 def test_a_list_keeps_ties_and_says_that_it_may_be_incomplete(command, tmp_path):
