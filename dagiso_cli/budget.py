@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from math import inf
 
 from dagiso_cli import lazy
@@ -79,6 +80,32 @@ class Budget:
 
     def failure(self, cause: str) -> Unfinished:
         return Unfinished(f"{cause} while {self._stage}")
+
+
+_in_force = ContextVar[Budget | None]("budget", default=None)
+
+
+@contextmanager
+def in_force(budget: Budget | None) -> Iterator[None]:
+    """Let `keep_time` hold this thread to a budget. A library may not use signals, as a command does."""
+    token = _in_force.set(budget if budget and budget.timeout is not None else _in_force.get())
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
+
+
+def keep_time() -> None:
+    """For long loops in code that is given no budget, such as that behind a model's cached properties."""
+    # Once it has expired, a partial result is being put together.
+    if (budget := _in_force.get()) and not budget.expired:
+        budget.check_time()
+
+
+def stop_if_expired() -> None:
+    """For code that goes on when a budget of its own fails, and so may have caught the caller's failure."""
+    if budget := _in_force.get():
+        budget.check_time()
 
 
 def shell_limit(below: float = inf) -> str | None:

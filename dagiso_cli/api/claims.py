@@ -10,6 +10,7 @@ from typing import Any
 
 from dagiso_cli import graphs, reports
 from dagiso_cli.api.models import as_read
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.errors import InputError
 from dagiso_cli.exact.cells import Cells
 from dagiso_cli.exact.polynomial import Polynomial
@@ -36,6 +37,7 @@ def holds(
     discrete: bool = False,
     states: graphs.kinds.States | None = None,
     correlation: bool = False,
+    budget: Budget | None = None,
 ) -> Decision:
     """Whether an independence or an equation is true of every distribution of the model.
 
@@ -53,6 +55,8 @@ def holds(
         such as p_1_2_1, the margin p_1_+_1, or P(a=1 | b=2).
     correlation
         Take the claim to be about the correlations.
+    budget
+        A limit on time, and a function to tell the progress.
 
     Returns
     -------
@@ -63,6 +67,8 @@ def holds(
     ------
     InputError
         For a bad graph, or a claim that cannot be read or is past a limit.
+    EngineError
+        If the time runs out. That is never a no.
 
     Examples
     --------
@@ -73,9 +79,11 @@ def holds(
     model = any_model(as_read(graph, hidden, cyclic, equal_variances, undirected, discrete, states), cyclic)
     if correlation and isinstance(model.ring, Cells):
         raise InputError("a discrete model has probabilities and no correlations; drop --correlation")
-    return decide(
-        model, _read(claim, replace(model.ring, correlation=correlation), model.graph.hidden, expand=False)
-    )
+    with in_force(budget := budget or Budget()):
+        budget.reach("reading the claim")
+        read = _read(claim, replace(model.ring, correlation=correlation), model.graph.hidden, expand=False)
+        budget.reach("deciding the claim")
+        return decide(model, read)
 
 
 def as_polynomial(polynomial: object, ring: Ring) -> Polynomial:

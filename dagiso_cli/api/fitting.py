@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from dagiso_cli import fitting, identifiability, lazy
 from dagiso_cli.api.models import as_read
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.errors import InputError, note
 from dagiso_cli.fitting.arrays import Data, sample_of
 from dagiso_cli.fitting.likelihood import Fitted, SideBudget, check_size, fit_model
@@ -117,7 +117,7 @@ def fit(
     if isinstance(data, Sample) and not is_default:
         raise InputError("these data are already read; samples, missing and drop_incomplete go to read_data")
     # The matrices are small, and on a busy machine threads that wait for each other cost tenfold.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with _thread_pools().limit(limits=1, user_api="blas"), in_force(budget):
         if not isinstance(data, Sample):
             data = sample_of(graphs[0], data, columns, samples, drop_incomplete, missing)
         result = answer(request, data, budget)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from dagiso_cli import graphs, ideals, models
 from dagiso_cli.api.models import as_model, as_read
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.graphs.names import Name, node_name
 from dagiso_cli.readers.sources import GraphLike
 
@@ -80,15 +80,16 @@ def vanishing_ideal(
     (8, 3, 's_1_3*s_2_2 - s_1_2*s_2_3')
     """
     read = as_read(graph, hidden, cyclic, equal_variances, undirected, discrete, states)
-    return ideals.vanishing.vanishing_ideal(
-        models.kinds.any_model(read, cyclic),
-        correlation=correlation,
-        max_degree=max_degree,
-        explain=explain,
-        hilbert=hilbert,
-        method=method,
-        budget=budget,
-    )
+    with in_force(budget):
+        return ideals.vanishing.vanishing_ideal(
+            models.kinds.any_model(read, cyclic),
+            correlation=correlation,
+            max_degree=max_degree,
+            explain=explain,
+            hilbert=hilbert,
+            method=method,
+            budget=budget,
+        )
 
 
 def relations_ideal(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from dagiso_cli import identifiability
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.graphs.names import Name
 from dagiso_cli.readers.sources import GraphLike, as_graph
 
@@ -41,8 +41,8 @@ def identify(
     seed
         The seed of the random points.
     budget
-        Limits on time and memory. Without a timeout, a count that stalls is left as "finite" after a few
-        seconds, and the result is not `complete`.
+        Limits on time and memory. Without a timeout, a count that stalls is left as "finite" after a
+        second, and the result is not `complete`.
 
     Returns
     -------
@@ -71,4 +71,5 @@ def identify(
     """
     read = as_graph(graph, cyclic)
     read = read.with_equal_variances() if equal_variances else read
-    return identifiability.answer.answer(read, cyclic, effects, formulas, seed, budget or Budget())
+    with in_force(budget):
+        return identifiability.answer.answer(read, cyclic, effects, formulas, seed, budget or Budget())

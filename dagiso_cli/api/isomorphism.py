@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dagiso_cli import equivalence, graphs
 from dagiso_cli.api.models import as_read
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.exact.matrices import DEFAULT_PRIME
 from dagiso_cli.graphs.directed import as_dag
 from dagiso_cli.readers.sources import GraphLike, as_graph
@@ -78,9 +78,10 @@ def compare(
     """
     pair = [as_read(graph, (), cyclic, equal_variances, undirected, discrete, states) for graph in (g, h)]
     first, second = equivalence.choice.models_to_compare(pair, cyclic)
-    return equivalence.verdict.compare(
-        first, second, method=method, keep_labels=keep_labels, seed=seed, prime=prime, budget=budget
-    )
+    with in_force(budget):
+        return equivalence.verdict.compare(
+            first, second, method=method, keep_labels=keep_labels, seed=seed, prime=prime, budget=budget
+        )
 
 
 def isodag(g: GraphLike, h: GraphLike, m: int = 1, prime: int = DEFAULT_PRIME, seed: int = 0) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dagiso_cli.api.models import as_read
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.graphs.names import Name
 from dagiso_cli.identifiability import likelihood
 from dagiso_cli.models.kinds import any_model
@@ -64,4 +64,5 @@ def ml_degree(
     49
     """
     model = any_model(as_read(graph, hidden, cyclic, equal_variances, undirected), cyclic)
-    return likelihood.degree.ml_degree(model, seed, budget or Budget())
+    with in_force(budget):
+        return likelihood.degree.ml_degree(model, seed, budget or Budget())

@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 
 from dagiso_cli import api, fitting, identifiability
-from dagiso_cli.budget import Budget, Unfinished
+from dagiso_cli.budget import Budget, Unfinished, in_force
 from dagiso_cli.equivalence.rivals.family import Family as Family
 from dagiso_cli.equivalence.rivals.knowledge import Knowledge
 from dagiso_cli.equivalence.rivals.summary import EFFORT, summary
@@ -88,13 +88,15 @@ def rivals(
     if data is None:
         if effect is not None or estimator is not None or reads:
             raise InputError("effect, estimator and the arguments that say how to read data all need data")
-        return summarised(Family(graph, known, budget, cyclic, seed), exhaustive)
+        with in_force(budget):
+            return summarised(Family(graph, known, budget, cyclic, seed), exhaustive)
     ends = effect_ends(graph, effect, cyclic, estimator)
     if not isinstance(data, fitting.sample.Sample):
         data = fitting.arrays.sample_of(graph, data, columns, samples, drop_incomplete, missing)
     elif reads:
         raise InputError("these data are already read; samples, missing and drop_incomplete go to read_data")
-    found = summarised(Family(graph, known, budget, cyclic, seed, ends), exhaustive, data, ends)
+    with in_force(budget):
+        found = summarised(Family(graph, known, budget, cyclic, seed, ends), exhaustive, data, ends)
     for problem in found.effect.problems if found.effect else ():
         note(problem)
     return found

@@ -7,7 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from itertools import count
 
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.census.kinds import has_no_canonical_form
 from dagiso_cli.census.mixed_class import SAFETY, Key
 from dagiso_cli.equivalence.general.invariants import draws_for_colours, pair_colours
@@ -81,7 +81,8 @@ class Merger:
         if (g.is_free and h.is_free) or g.invariant != h.invariant:
             return False
         try:
-            return bool(compare(g.model, h.model, budget=Budget(self._timeout)))
+            with in_force(budget := Budget(self._timeout)):
+                return bool(compare(g.model, h.model, budget=budget))
         except DagisoError as error:
             pair = f"{g.source} with {h.source}" if g.source and h.source else "two of the graphs"
             raise type(error)(f"comparing {pair}: {error}") from None

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dagiso_cli import ideals
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, stop_if_expired
 from dagiso_cli.census.half_trek_equations import half_trek_equations
 from dagiso_cli.exact.terms import Monomial, Terms
 from dagiso_cli.graphs.graph import Arc, Graph
@@ -58,6 +58,7 @@ def _equations(model: LinearModel, may_compute: bool) -> tuple[list[Terms], bool
     if not may_compute:
         return found, False
     ideal = ideals.batch.ideal_so_far(model, Budget(_SECONDS))
+    stop_if_expired()
     return [f.terms for f in ideal.polynomials] + found * (not ideal.complete), ideal.complete
 
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from dagiso_cli import census
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.census.mixed_class import MAX_NODES, SAFETY, class_id
 from dagiso_cli.census.recognition import equivalent_dag
 from dagiso_cli.equivalence.general.search import MAX_SEARCHED
@@ -74,7 +74,8 @@ class Sorter:
 
     def _are_isomorphic(self, g: _First, h: _First) -> bool:
         try:
-            return bool(relabelling(_variety(g.form), _variety(h.form), Budget(self._timeout)).holds)
+            with in_force(budget := Budget(self._timeout)):
+                return bool(relabelling(_variety(g.form), _variety(h.form), budget).holds)
         except DagisoError as error:
             pair = f"{h.source} with {g.source}" if g.source and h.source else "two of the graphs"
             raise type(error)(f"comparing {pair}: {error}") from None

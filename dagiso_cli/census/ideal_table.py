@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from dagiso_cli import census, ideals
-from dagiso_cli.budget import Budget, default_memory
+from dagiso_cli.budget import Budget, default_memory, in_force
 from dagiso_cli.census.workers import spread
 from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.models.kinds import AnyKind, model_of
@@ -76,6 +76,7 @@ class IdealTable(NamedTuple):
             model = LinearModel(dag)
         budget = Budget(self.timeout, default_memory(processes))
         budget.has_memory_option = False  # The cap is this process's share, and `classify` has no --memory.
-        ideal = ideals.batch.ideal_so_far(model, budget, self.explain, self.hilbert)
+        with in_force(budget):
+            ideal = ideals.batch.ideal_so_far(model, budget, self.explain, self.hilbert)
         _ = ideal.binomial, ideal.generators  # Cached here, or the one process that writes would do it all.
         return ideal

@@ -9,7 +9,7 @@ from operator import le
 from typing import NamedTuple
 
 from dagiso_cli import census, equivalence
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, stop_if_expired
 from dagiso_cli.census.deletions import MAX_NODES, by_deletion, members
 from dagiso_cli.census.mixed_class import AnyClass, graph_from_id
 from dagiso_cli.equivalence.relabelling import Relabelling, injections
@@ -225,6 +225,7 @@ class _Search:
                     self._inner.variety, self._outer.variety, Budget(5), image
                 ).holds
             except EngineError:
+                stop_if_expired()
                 self.steps += self._most
                 return None
         source = sorted(range(len(image)), key=image.__getitem__)

@@ -1,7 +1,7 @@
 """The classes of acyclic mixed graphs of one dimension, and which of them a given model is in."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations, product
 from math import prod
 
@@ -14,7 +14,8 @@ from dagiso_cli.equivalence.linear.inclusion import equivalent
 from dagiso_cli.equivalence.linear.matching import relabelling
 from dagiso_cli.equivalence.linear.variety import LinearVariety
 from dagiso_cli.graphs.components import components
-from dagiso_cli.graphs.graph import Dag
+from dagiso_cli.graphs.graph import Dag, Graph
+from dagiso_cli.graphs.separation import d_connected
 from dagiso_cli.models.linear.model import LinearModel
 
 
@@ -36,13 +37,27 @@ def mixed_batch(family: Family, edges: int) -> MixedBatch:
 
 def least_code(variety: LinearVariety, timeout: float | None = None) -> int | None:
     """The code of the least mixed graph that has this variety after some relabelling, if any has."""
-    n = len(variety.nodes)
+    n, rough = len(variety.nodes), _separated(variety.graph)
     for code, other in _varieties(n, variety.dimension - n).items():
         if other is variety or (
-            other.invariant == variety.invariant and relabelling(variety, other, Budget(timeout)).holds
+            _separated(other.graph) == rough
+            and other.invariant == variety.invariant
+            and relabelling(variety, other, Budget(timeout)).holds
         ):
             return code
     return None
+
+
+@lru_cache(maxsize=1 << 12)
+def _separated(graph: Graph) -> list[tuple[int, ...]]:
+    """An invariant that costs little: how many nodes each is independent of, given none or one other."""
+    nodes = set(range(len(graph.observed)))
+
+    def counts(v: int) -> tuple[int, ...]:
+        given_one = sorted(len(nodes - {u} - d_connected(graph, [v], [u])) for u in nodes - {v})
+        return len(nodes - d_connected(graph, [v], ())), *given_one
+
+    return sorted(map(counts, nodes))
 
 
 @cache

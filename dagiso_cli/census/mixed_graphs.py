@@ -61,7 +61,7 @@ def dimensions(n: int, codes: Integers, draw: int) -> Integers:
 def _least_codes(n: int) -> Integers:
     """For each code, the least that any topological numbering of its graph has."""
     pairs = list(combinations(range(n), 2))
-    sets = np.arange(1 << len(pairs))
+    sets = np.arange(1 << len(pairs), dtype=np.int32)  # Twice as fast as 64 bits.
     least = sets[:, None] | sets << len(pairs)  # [arcs, bidirected edges]
     for order in permutations(range(n)):
         images, reversed_pairs = np.zeros_like(sets), 0
@@ -70,7 +70,7 @@ def _least_codes(n: int) -> Integers:
             reversed_pairs |= (order[u] > order[v]) << bit
         upward = np.flatnonzero(sets & reversed_pairs == 0)
         least[upward] = np.minimum(least[upward], images[upward, None] | images << len(pairs))
-    return least.T.ravel()
+    return least.T.ravel().astype(np.int64)
 
 
 @cache

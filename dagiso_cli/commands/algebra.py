@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import click
 
-from dagiso_cli import commands, models, reports
-from dagiso_cli.budget import Budget
+from dagiso_cli import models, reports
 from dagiso_cli.commands.graphs import cyclic_option, graph_argument, hidden_option, reading_options
-from dagiso_cli.commands.output import Command, emit, format_option
+from dagiso_cli.commands.output import Command, format_option, stream, timeout_option
 
 
 def relations_options(command: Command) -> Command:
@@ -42,7 +39,7 @@ def algebra_options(command: Command) -> Command:
             metavar="GB",
             help="Cap the memory of each process; half of the machine's by default.",
         ),
-        click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds."),
+        timeout_option(),
         click.option(
             "--script", is_flag=True, help="Print a standalone Macaulay2 program instead of running it."
         ),
@@ -53,16 +50,6 @@ def algebra_options(command: Command) -> Command:
     ):
         command = decorate(command)
     return command
-
-
-@contextmanager
-def watched(timeout: float | None, memory: float | None) -> Iterator[Budget]:
-    """A budget that binds dagiso's own process too, and shows its progress on a terminal."""
-    with (
-        reports.progress.progress_line() as progress,
-        commands.watchdog.enforced(Budget(timeout, memory, progress)) as budget,
-    ):
-        yield budget
 
 
 def check_format(output_format: str, script: bool, model: models.model.AnyModel, correlation: bool) -> None:
@@ -79,4 +66,4 @@ def check_format(output_format: str, script: bool, model: models.model.AnyModel,
 
 def emit_script(numbers: dict[str, int], program: str) -> None:
     """A program, after a legend of the numbers that it gives to the nodes."""
-    emit([*reports.systems.legend("m2", numbers), program.rstrip()])
+    stream([*reports.systems.legend("m2", numbers), program.rstrip()])

@@ -14,7 +14,8 @@ from typing import NamedTuple, TypeAlias
 
 import click
 
-from dagiso_cli import api, census, exact, graphs, ideals, models, reports
+from dagiso_cli import api, census, commands, exact, graphs, ideals, models, reports
+from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.census.family import Family, Method
 from dagiso_cli.census.mixed_class import AnyClass
 from dagiso_cli.census.representatives import drawn_class
@@ -43,8 +44,16 @@ class Job(NamedTuple):
     def processes(self) -> int:
         return self.jobs or census.workers.available_cores()
 
-    def write_census(self, family: Family, check: bool) -> None:
-        """List, count or draw all the classes of a family."""
+    def write_census(self, family: Family, check: bool, timeout: float | None) -> None:
+        """List, count or draw all the classes of a family. A table of ideals applies the timeout to each."""
+        if timeout is None or self.table:
+            self._write_census(family, check)
+            return
+        with commands.watchdog.enforced(Budget(timeout)) as budget, in_force(budget):
+            budget.reach("taking the census, so any output is incomplete")
+            self._write_census(family, check)
+
+    def _write_census(self, family: Family, check: bool) -> None:
         by_formula = self.method == "exact" and self.cluster is None and self.checkpoint is None
         if self.format == "count" and by_formula and not (check or family.is_mixed):
             emit([str(family.classes)])
@@ -153,16 +162,15 @@ class Job(NamedTuple):
         write = partial(reports.classes.batch_text, self.format)
         listing = None if self.format == "count" else census.run.Listing(self.format, write)
         run = census.run.Census(family, self.method, listing)
-        # A listing on the terminal is its own progress, and the line would tear it.
-        quiet = listing and sys.stdout.isatty()
         totals = 0, 0
         units = run.run(self.processes, self.cluster, self.checkpoint)
         with reports.progress.progress_line() as show, closing(units):
             for progress in units:
+                if listing:
+                    reports.progress.give_way()
                 print(progress.output, end="", flush=self.checkpoint is not None)
                 totals = progress.classes, progress.labelled_models
-                if not quiet:
-                    show(reports.classes.progress_text(progress, run.units, family))
+                show(reports.classes.progress_text(progress, run.units, family))
         if not listing:
             emit([str(totals[0])])
         return totals
@@ -217,10 +225,10 @@ class Job(NamedTuple):
         rows = table.rows(waiting, write, self.processes, self.cluster, record)
         with reports.progress.progress_line() as show, closing(rows):
             for number, row in zip(waiting, rows):
+                reports.progress.give_way()
                 print(row.text, flush=True)
                 shortfalls += [row.shortfall] if row.shortfall else []
-                if not sys.stdout.isatty():
-                    show(f"{number + 1:,} of {len(representatives):,} ideals")
+                show(f"{number + 1:,} of {len(representatives):,} ideals")
         return shortfalls
 
     def _ideals(

@@ -58,7 +58,6 @@ _NEEDS = (
     ("--bow-free", ("--mixed",)),
     ("--explain", ("--ideals",)),
     ("--hilbert", ("--ideals",)),
-    ("--timeout", ("--ideals", "FILE")),
     ("--order", ("--format svg", "--format tikz")),
 )
 
@@ -112,7 +111,8 @@ def _seconds(ctx: click.Context, _: click.Parameter, seconds: float | None) -> f
     type=float,
     metavar="S",
     callback=_seconds,
-    help="Seconds for each ideal, and for each comparison of graphs with hidden variables or constraints.",
+    help="Seconds for each ideal, and for each comparison of graphs with hidden variables or constraints."
+    " For a census without --ideals, seconds for the whole run.",
 )
 @click.option("--order", is_flag=True, help="With --format svg or tikz, draw which class lies inside which.")
 @click.option("--check", is_flag=True, help="Show the sum of n!/|Aut| over the classes, on standard error.")
@@ -223,11 +223,11 @@ def classify(
     job = commands.classes.Job(output_format, table, order, method, jobs, cluster, checkpoint)
     family = census.family.Family
     if trees is not None:
-        job.write_census(family("trees", trees), check)
+        job.write_census(family("trees", trees), check, timeout)
     elif dags is not None:
-        job.write_census(family("dags", dags, connected, edges), check)
+        job.write_census(family("dags", dags, connected, edges), check, timeout)
     elif mixed is not None:
-        job.write_census(family("bow-free" if bow_free else "mixed", mixed, connected, edges), check)
+        job.write_census(family("bow-free" if bow_free else "mixed", mixed, connected, edges), check, timeout)
     elif not job.write_groups(files, reader, timeout):
         raise click.exceptions.Exit(2)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import click
 
-from dagiso_cli import ideals, models, reports
+from dagiso_cli import commands, ideals, models, reports
 from dagiso_cli.commands.algebra import (
     algebra_options,
     check_format,
     emit_script,
     relations_options,
-    watched,
 )
 from dagiso_cli.commands.graphs import GraphReader, listed_names
 from dagiso_cli.commands.output import emit
@@ -43,10 +42,11 @@ def decompose(
     Example:
       dagiso decompose '1->2->3->4, 2->4'
     """
-    model = models.kinds.model_of(reader.graph(g, hidden), cyclic)
-    check_format(output_format, script, model, correlation)
-    ideals.linear.decomposition.check_reach(model)
-    with watched(timeout, memory) as budget:
+    with commands.watchdog.watched(timeout, memory) as budget:
+        model = models.kinds.model_of(reader.graph(g, hidden), cyclic)
+        check_format(output_format, script, model, correlation)
+        ideals.linear.decomposition.check_reach(model)
+        budget.reach("finding the relations")
         found = ideals.linear.relations.find_relations(
             model, relations, correlation, listed_names(order, model.graph) if order else None, budget
         )

@@ -1,10 +1,13 @@
 """`dagiso fit`"""
 
+from __future__ import annotations
+
 import warnings
+from collections.abc import Iterable
 
 import click
 
-from dagiso_cli import api, commands, reports
+from dagiso_cli import api, commands, fitting, reports
 from dagiso_cli.commands.data import DataReader, data_options
 from dagiso_cli.commands.graphs import (
     GraphReader,
@@ -14,7 +17,7 @@ from dagiso_cli.commands.graphs import (
     listed_names,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, timeout_option
 from dagiso_cli.errors import EngineError, InputError, note
 
 
@@ -50,7 +53,7 @@ from dagiso_cli.errors import EngineError, InputError, note
 @click.option(
     "--estimator", metavar="ML", help="Use plain maximum likelihood even if the model's script asks for more."
 )
-@click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds, with exit 3.")
+@timeout_option()
 @format_option("latex", "svg", "tikz")
 @hidden_option
 @cyclic_option
@@ -93,30 +96,27 @@ def fit(
         raise click.UsageError("A drawing cannot show --against, --effect, --suggest or --top.")
     if [g, data, against].count("-") > 1:
         raise InputError("standard input can hold a graph or the data, not both")
-    with warnings.catch_warnings(record=True) as notes:
-        written = [reader.graph(source) for source in (g, against) if source is not None]
-    # Constrained means are refused below, and the reader's note on them would say it twice.
-    for each in () if any(graph.analysis.means for graph in written) else notes:
-        note(str(each.message))
-    known = {name for each in written for name in each.nodes}
-    # A name is hidden in each graph that has it, and refused if neither has.
-    graphs = [
-        reader.hiding(each, [v for v in listed_names(hidden, each) if v in each.position or v not in known])
-        for each in written
-    ]
-    with commands.algebra.watched(timeout, None) as budget:
+    with commands.watchdog.watched(timeout) as budget:
+        with warnings.catch_warnings(record=True) as notes:
+            written = [reader.graph(source) for source in (g, against) if source is not None]
+        # Constrained means are refused below, and the reader's note on them would say it twice.
+        for each in () if any(graph.analysis.means for graph in written) else notes:
+            note(str(each.message))
+        known = {name for each in written for name in each.nodes}
+        # A name is hidden in each graph that has it, and refused if neither has.
+        graphs = [
+            reader.hiding(
+                each, [v for v in listed_names(hidden, each) if v in each.position or v not in known]
+            )
+            for each in written
+        ]
         request = api.fitting.checked_request(graphs, cyclic, alpha, estimator, top, effects, suggest)
         budget.reach("reading the data")
         sample = data_reader.sample(data, graphs[0])
         result = api.fitting.answer(request, sample, budget)
-    if output_format == "json":
-        emit(reports.fit.fit_json(result))
-    elif output_format == "svg":
-        emit([reports.drawing.svg.svg_fit(result)])
-    elif output_format == "tikz":
-        emit([reports.drawing.tikz.tikz_fit(result)])
-    else:
-        emit((reports.fit.fit_text if output_format == "text" else reports.fit.fit_latex)(result, top))
+        budget.reach("writing the result")
+        lines = list(_lines(result, output_format, top))
+    emit(lines)
     if output_format in ("svg", "tikz") and result.rejected:
         note(f"the drawing does not show that the model is {reports.fit_content.verdict(result, str)}")
     if result.rejected is None:
@@ -127,3 +127,13 @@ def fit(
         raise EngineError("no test of G against H: it is undecided whether one is nested in the other")
     if result.rejected:
         raise click.exceptions.Exit(1)
+
+
+def _lines(result: fitting.results.Fit, output_format: str, top: int | None) -> Iterable[str]:
+    if output_format == "json":
+        return reports.fit.fit_json(result)
+    if output_format == "svg":
+        return [reports.drawing.svg.svg_fit(result)]
+    if output_format == "tikz":
+        return [reports.drawing.tikz.tikz_fit(result)]
+    return (reports.fit.fit_text if output_format == "text" else reports.fit.fit_latex)(result, top)

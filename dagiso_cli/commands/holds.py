@@ -4,7 +4,7 @@ import re
 
 import click
 
-from dagiso_cli import api, readers, reports
+from dagiso_cli import api, commands, readers, reports
 from dagiso_cli.commands.graphs import (
     GraphReader,
     cyclic_option,
@@ -12,7 +12,7 @@ from dagiso_cli.commands.graphs import (
     hidden_option,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, timeout_option
 
 
 class _Command(click.Command):
@@ -28,6 +28,7 @@ class _Command(click.Command):
 @hidden_option
 @cyclic_option
 @click.option("--correlation", is_flag=True, help="Take the claim to be about the correlations.")
+@timeout_option()
 @format_option()
 @reading_options
 def holds(
@@ -36,6 +37,7 @@ def holds(
     hidden: tuple[str, ...],
     cyclic: bool,
     correlation: bool,
+    timeout: float | None,
     output_format: str,
     reader: GraphReader,
 ) -> None:
@@ -54,9 +56,10 @@ def holds(
     """
     if g == claim == "-":
         raise click.UsageError("Standard input can hold the graph or the claim, but not both.")
-    graph = reader.graph(g, hidden)
-    text = readers.source.read_text("-") if claim == "-" else claim
-    decision = api.claims.holds(graph, text, cyclic=cyclic, correlation=correlation)
+    with commands.watchdog.watched(timeout) as budget:
+        graph = reader.graph(g, hidden)
+        text = readers.source.read_text("-") if claim == "-" else claim
+        decision = api.claims.holds(graph, text, cyclic=cyclic, correlation=correlation, budget=budget)
     emit(reports.claims.decision_lines(output_format, decision))
     if not decision:
         raise click.exceptions.Exit(1)

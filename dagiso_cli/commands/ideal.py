@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import click
 
-from dagiso_cli import ideals, models, reports
+from dagiso_cli import commands, ideals, models, reports
 from dagiso_cli.commands.algebra import (
     algebra_options,
     check_format,
     emit_script,
     relations_options,
-    watched,
 )
 from dagiso_cli.commands.graphs import GraphReader, listed_names
 from dagiso_cli.commands.output import emit
@@ -40,10 +39,11 @@ def ideal(
     Example:
       dagiso ideal '1->2->3->4, 2->4'
     """
-    model = models.kinds.model_of(reader.graph(g, hidden), cyclic)
-    check_format(output_format, script, model, correlation)
-    chosen = listed_names(order, model.graph) if order else None
-    with watched(timeout, memory) as budget:
+    with commands.watchdog.watched(timeout, memory) as budget:
+        model = models.kinds.model_of(reader.graph(g, hidden), cyclic)
+        check_format(output_format, script, model, correlation)
+        chosen = listed_names(order, model.graph) if order else None
+        budget.reach("finding the relations")
         found = ideals.linear.relations.find_relations(model, relations, correlation, chosen, budget)
         result = None if script else ideals.linear.relations.relations_ideal(found, budget)
     if result is None:

@@ -11,7 +11,7 @@ from dagiso_cli.commands.graphs import (
     hidden_option,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, timeout_option
 
 
 @click.command(short_help="Say which edges and effects the covariances determine.")
@@ -28,12 +28,9 @@ from dagiso_cli.commands.output import emit, format_option
 @click.option("--formulas", is_flag=True, help="Give a formula for each edge that has one value.")
 @hidden_option
 @cyclic_option
-@click.option(
-    "--timeout",
-    type=float,
-    metavar="S",
-    help="Work for up to this many seconds, and then print what is known and exit 3. Without it, a count"
-    " that stalls is left partial after a few seconds.",
+@timeout_option(
+    "Work for up to this many seconds, and then print what is known and exit 3. Without it, a count"
+    " that stalls is left partial after a second."
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random points.")
 @format_option("latex")
@@ -61,9 +58,10 @@ def identify(
       dagiso identify 'z->x->y, x<->y' --formulas
       dagiso identify 'x->m->y, x->y, m<->y' --effect x y
     """
-    graph = reader.graph(g, hidden)
     try:
-        with commands.algebra.watched(timeout, None) as budget:
+        with commands.watchdog.watched(timeout) as budget:
+            graph = reader.graph(g, hidden)
+            budget.reach("solving for the parameters")
             found = identifiability.answer.answer(graph, cyclic, effects, formulas, seed, budget)
     except Unfinished as stop:
         if stop.partial:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
-
 import click
 
 from dagiso_cli import commands, equivalence, exact, reports
@@ -15,7 +13,7 @@ from dagiso_cli.commands.graphs import (
     listed_names,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, timeout_option
 from dagiso_cli.errors import InputError
 
 
@@ -33,7 +31,7 @@ from dagiso_cli.errors import InputError
     help="random: the GF(p) test; it hands large or very symmetric DAGs to exact. exact: canonical forms of"
     " two DAGs or undirected graphs. ideal: the vanishing ideals, in Macaulay2, for small graphs.",
 )
-@click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds, with exit 3.")
+@timeout_option()
 @click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random points.")
 @click.option("--prime", type=int, metavar="P", help="The size of their field for DAGs; 2^31 - 1 by default.")
 @format_option("latex")
@@ -76,15 +74,19 @@ def iso(
     """
     if g == h == "-":
         raise click.UsageError("Standard input can hold only one of the two graphs.")
-    graphs = reader.graph(g), reader.graph(h)
-    names = [name for word in hidden for name in min((listed_names([word], x) for x in graphs), key=len)]
-    for name in names:
-        if not any(name in graph.position for graph in graphs):
-            raise InputError(f"--hidden: {name} is in neither graph; give exact names, separated by commas")
-    marked = [reader.hiding(graph, [name for name in names if name in graph.position]) for graph in graphs]
-    first, second = equivalence.choice.models_to_compare(marked, cyclic)
-    quick = all(map(equivalence.choice.is_dag, (first, second))) and method != "ideal" and timeout is None
-    with nullcontext() if quick else commands.algebra.watched(timeout, None) as budget:
+    with commands.watchdog.watched(timeout) as budget:
+        graphs = reader.graph(g), reader.graph(h)
+        names = [name for word in hidden for name in min((listed_names([word], x) for x in graphs), key=len)]
+        for name in names:
+            if not any(name in graph.position for graph in graphs):
+                raise InputError(
+                    f"--hidden: {name} is in neither graph; give exact names, separated by commas"
+                )
+        marked = [
+            reader.hiding(graph, [name for name in names if name in graph.position]) for graph in graphs
+        ]
+        first, second = equivalence.choice.models_to_compare(marked, cyclic)
+        budget.reach("comparing the models")
         verdict = equivalence.verdict.compare(
             first,
             second,
@@ -95,6 +97,7 @@ def iso(
             budget=budget,
         )
         # This is inside the budget, since the distributions are compared only when a report asks.
+        budget.reach("comparing the distributions")
         report = reports.verdicts
         if output_format == "json":
             lines = [report.verdict_json(verdict)]

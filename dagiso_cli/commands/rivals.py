@@ -15,7 +15,7 @@ from dagiso_cli.commands.graphs import (
     hidden_option,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, stream, timeout_option
 from dagiso_cli.errors import EngineError, InputError, note
 
 _DRAWINGS = ("svg", "tikz", "html")
@@ -51,7 +51,7 @@ _DRAWINGS = ("svg", "tikz", "html")
     "--estimator", metavar="ML", help="Use plain maximum likelihood even if the model's script asks for more."
 )
 @click.option("--exhaustive", is_flag=True, help="Finish the count and the range, however long that takes.")
-@click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds, with exit 3.")
+@timeout_option()
 @click.option("--seed", type=int, default=0, metavar="N", help="The seed of the random point.")
 @format_option("lavaan", *_DRAWINGS)
 @hidden_option
@@ -103,8 +103,7 @@ def rivals(
         raise click.UsageError("--limit needs --list or a drawing.")
     if g == data == "-":
         raise InputError("standard input can hold the graph or the data, not both")
-    with commands.algebra.watched(timeout, None) as budget:
-        budget.reach("reading the graph")
+    with commands.watchdog.watched(timeout) as budget:
         graph, sample, ends = reader.graph(g, hidden), None, []
         knowledge = api.rivals.knowledge(dags, tiers, require, forbid, keep_loadings)
         if data is not None:
@@ -141,7 +140,7 @@ def _list(family: api.rivals.Family, limit: int | None, output_format: str) -> N
     if not family.has_graph:
         note("G itself does not meet the conditions, so it is not listed")
     codes = family.codes()
-    emit(reports.rivals.list_lines(family, islice(codes, limit), output_format))
+    stream(reports.rivals.list_lines(family, islice(codes, limit), output_format))
     if limit and next(codes, None) is not None:
         note(f"there are more rivals than these {limit:,}")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
-from dagiso_cli import ideals, models, reports
+from dagiso_cli import commands, ideals, models, reports
 from dagiso_cli.budget import Unfinished
-from dagiso_cli.commands.algebra import algebra_options, check_format, emit_script, watched
+from dagiso_cli.commands.algebra import algebra_options, check_format, emit_script
 from dagiso_cli.commands.graphs import GraphReader
 from dagiso_cli.commands.output import emit
 
@@ -55,16 +55,17 @@ def saturate(
       dagiso saturate '1->2->3->4, 2->4' --explain
       dagiso saturate 'a<-h->b, c<-h->d' --hidden h
     """
-    model = models.kinds.any_model(reader.graph(g, hidden), cyclic)
-    check_format(output_format, script, model, correlation)
-    if script:
-        if explain or hilbert:
-            option = "--explain" if explain else "--hilbert"
-            raise click.UsageError(f"{option} is not all done in Macaulay2, so --script cannot show it.")
-        emit_script(*ideals.vanishing.vanishing_script(model, correlation, max_degree, method))
-        return
+    if script and (explain or hilbert):
+        option = "--explain" if explain else "--hilbert"
+        raise click.UsageError(f"{option} is not all done in Macaulay2, so --script cannot show it.")
     try:
-        with watched(timeout, memory) as budget:
+        with commands.watchdog.watched(timeout, memory) as budget:
+            model = models.kinds.any_model(reader.graph(g, hidden), cyclic)
+            check_format(output_format, script, model, correlation)
+            budget.reach("choosing a method")
+            if script:
+                emit_script(*ideals.vanishing.vanishing_script(model, correlation, max_degree, method))
+                return
             result = ideals.vanishing.vanishing_ideal(
                 model,
                 correlation=correlation,

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import click
 
 from dagiso_cli import api, census, commands, graphs, identifiability, models, reports
+from dagiso_cli.budget import Budget
 from dagiso_cli.commands.graphs import (
     GraphReader,
     cyclic_option,
@@ -14,7 +15,7 @@ from dagiso_cli.commands.graphs import (
     hidden_option,
     reading_options,
 )
-from dagiso_cli.commands.output import emit, format_option
+from dagiso_cli.commands.output import emit, format_option, stream, timeout_option
 from dagiso_cli.errors import InputError
 
 _GRAPH_FORMATS = ("dot", "dagitty", "lavaan", "d6")
@@ -45,7 +46,7 @@ _FORMATS_OF = {
 @click.option(
     "--ml-degree", is_flag=True, help="Count the complex critical points of the Gaussian likelihood."
 )
-@click.option("--timeout", type=float, metavar="S", help="Give up on the summary after this many seconds.")
+@timeout_option()
 @hidden_option
 @cyclic_option
 @format_option("latex", *_GRAPH_FORMATS, *_DRAWINGS)
@@ -69,7 +70,8 @@ def show(
     """Give the dimension of G's model; for a DAG also its id, CPDAG, equivalent DAGs and symmetries.
 
     Two DAGs have the same id exactly when they are isomorphic. A list option prints its list alone, as a
-    stream that is never cut short. The formats dot, dagitty, lavaan, d6, svg and tikz write the graph itself.
+    stream that only --timeout cuts short. The formats dot, dagitty, lavaan, d6, svg and tikz write the graph
+    itself.
 
     \b
     Examples:
@@ -79,44 +81,44 @@ def show(
       dagiso show 'a<-h->b, c<-h->d' --hidden h --states '2, h=3'
     """
     view = _chosen_view((implied, parametrization, members, v_structures, cpdag), output_format)
-    if ml_degree or timeout is not None:
-        option = "--ml-degree" if ml_degree else "--timeout"
-        if view:
-            raise click.UsageError(f"{view} and {option} cannot be combined.")
-        if output_format not in ("text", "json", "latex"):
-            raise click.UsageError(f"{option} needs --format to be one of text, json, latex.")
+    if ml_degree and view:
+        raise click.UsageError(f"{view} and --ml-degree cannot be combined.")
+    if ml_degree and output_format not in ("text", "json", "latex"):
+        raise click.UsageError("--ml-degree needs --format to be one of text, json, latex.")
     if relations and not implied:
         raise click.UsageError("--relations needs --implied.")
-    graph = (
-        reader.tied(reader.hiding(census.mixed_class.graph_from_id(g), hidden))
-        if from_id
-        else reader.graph(g, hidden)
-    )
-    if ml_degree or timeout is not None:
-        with commands.algebra.watched(timeout, None) as budget:
+    with commands.watchdog.watched(timeout) as budget:
+        graph = (
+            reader.tied(reader.hiding(census.mixed_class.graph_from_id(g), hidden))
+            if from_id
+            else reader.graph(g, hidden)
+        )
+        if view:
+            budget.reach("finding the CPDAG" if cpdag else "writing the list, which is not yet complete")
+            graph = api.graphs.denoted(graphs.directed.unselected(graph), cyclic)
+            stream(_list(graph, view, relations or "all", output_format))
+            return
+        if output_format in _DRAWINGS:
+            budget.reach("drawing the graph")
+            # A picture shows no arrow that its author did not draw.
+            (graphs.directed.extension if graph.kind == "linear" else api.graphs.denoted)(graph, cyclic)
+            lines = [_written(graph, output_format)]
+        elif output_format in _GRAPH_FORMATS:
+            budget.reach("converting the graph")
+            lines = [_written(api.graphs.denoted(graph, cyclic), output_format)]
+        else:
             budget.reach("describing the model")
-            model = models.kinds.any_model(graph, cyclic)
-            lines = list(_summary(model, output_format))
-            if ml_degree:
-                found = identifiability.likelihood.degree.ml_degree(model, 0, budget)
-                lines = reports.ml_degree.with_ml_degree(lines, found, output_format)
-        emit(lines)
-    elif view is None and output_format in _DRAWINGS:
-        # A picture shows no arrow that its author did not draw.
-        (graphs.directed.extension if graph.kind == "linear" else api.graphs.denoted)(graph, cyclic)
-        emit([_written(graph, output_format)])
-    elif view is None and output_format in _GRAPH_FORMATS:
-        emit([_written(api.graphs.denoted(graph, cyclic), output_format)])
-    elif view is None:
-        emit(_summary(models.kinds.any_model(graph, cyclic), output_format))
-    else:
-        graph = api.graphs.denoted(graphs.directed.unselected(graph), cyclic)
-        emit(_list(graph, view, relations or "all", output_format))
+            lines = _summary(models.kinds.any_model(graph, cyclic), ml_degree, output_format, budget)
+    emit(lines)
 
 
-def _summary(model: models.kinds.AnyKind, output_format: str) -> Iterable[str]:
+def _summary(model: models.kinds.AnyKind, ml_degree: bool, output_format: str, budget: Budget) -> list[str]:
     class_id = census.naming.class_id_of(model) if model.graph.has_hidden_variables else None
-    return reports.models.summary_lines(model, output_format, class_id)
+    lines = list(reports.models.summary_lines(model, output_format, class_id))
+    if not ml_degree:
+        return lines
+    found = identifiability.likelihood.degree.ml_degree(model, 0, budget)
+    return reports.ml_degree.with_ml_degree(lines, found, output_format)
 
 
 def _chosen_view(flags: tuple[bool, ...], output_format: str) -> str | None:

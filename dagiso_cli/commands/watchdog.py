@@ -8,11 +8,23 @@ from contextlib import contextmanager
 
 import click
 
+from dagiso_cli import reports
 from dagiso_cli.budget import Budget, shell_limit
 from dagiso_cli.errors import EngineError
 
 _INTERVAL_SECONDS = 0.2
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+@contextmanager
+def watched(timeout: float | None, memory: float | None = None) -> Iterator[Budget]:
+    """A budget that binds dagiso's own process too, and shows its progress on a terminal.
+
+    A command reads its graphs under it, since a large file takes seconds.
+    """
+    with reports.progress.progress_line() as progress, enforced(Budget(timeout, memory, progress)) as budget:
+        budget.reach("reading the graph")
+        yield budget
 
 
 @contextmanager

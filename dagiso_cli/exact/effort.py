@@ -3,6 +3,8 @@
 from math import inf
 from typing import Any
 
+from dagiso_cli.budget import keep_time
+
 
 class Exhausted(Exception):
     """The effort that was allowed is spent."""
@@ -16,6 +18,7 @@ class Effort:
         self.is_unlimited = allowance == inf
 
     def spend(self, work: int) -> None:
+        keep_time()
         self._left -= work
         if self._left < 0:
             raise Exhausted

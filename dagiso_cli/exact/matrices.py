@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any, TypeAlias
 
 from dagiso_cli import lazy
+from dagiso_cli.budget import keep_time
 from dagiso_cli.errors import InputError
 
 Matrix: TypeAlias = list[list[int]]
@@ -56,6 +57,7 @@ def minor(sigma: Matrix, rows: Sequence[int], columns: Sequence[int], prime: int
 
 def combination(first: list[int], terms: Iterable[tuple[int, list[int]]], prime: int) -> list[int]:
     """A row plus multiples of others."""
+    keep_time()
     total = first
     for factor, row in terms:
         total = [x + factor * y if y else x for x, y in zip(total, row)]
@@ -71,6 +73,7 @@ def residue(number: Any, prime: int) -> int:
 
 def field_matrix(rows: Matrix, prime: int, shape: tuple[int, int] | None = None) -> Any:
     """A flint matrix, modulo a prime of any size. With a `shape` in place of rows, it is zero."""
+    keep_time()
     arguments = shape or (rows,)
     if prime < 2**64:
         return lazy.flint.nmod_mat(*arguments, prime)
@@ -79,6 +82,7 @@ def field_matrix(rows: Matrix, prime: int, shape: tuple[int, int] | None = None)
 
 def integers(matrix: Any) -> Matrix:
     """The rows of a flint matrix."""
+    keep_time()
     return [list(map(int, row)) for row in matrix.tolist()]
 
 
@@ -92,5 +96,6 @@ def pivots(echelon: Any, rank: int) -> Iterator[int]:
 
 
 def nullspace(matrix: Any) -> Matrix:
+    keep_time()
     columns, nullity = matrix.nullspace()
     return [[int(columns[r, c]) for r in range(matrix.ncols())] for c in range(nullity)]

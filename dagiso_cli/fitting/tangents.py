@@ -7,6 +7,7 @@ from operator import mul
 from random import Random
 from typing import Any, TypeAlias
 
+from dagiso_cli.budget import keep_time
 from dagiso_cli.exact.matrices import field_matrix, pivots, residue
 from dagiso_cli.exact.primes import WORD
 from dagiso_cli.models.kinds import GraphModel, free_model
@@ -134,6 +135,7 @@ class Tangents:
         """With a row for each move, and a column for the variance of each sum."""
         count, lines, rows = factors[0].ncols(), dict[tuple[bool, int], list[int]](), []
         for move in moves:
+            keep_time()
             row = [0] * count
             for (is_edge, u, v), rate in move:
                 for kind, node in {(is_edge, u), (False, v)}.difference(lines):

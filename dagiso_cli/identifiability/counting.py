@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from dagiso_cli import exact, identifiability
+from dagiso_cli import exact, ideals, identifiability
 from dagiso_cli.budget import Budget, Unfinished
 from dagiso_cli.errors import EngineError
 from dagiso_cli.exact.primes import WORD
@@ -16,8 +16,11 @@ Count: TypeAlias = int | Literal["finite", "unknown"] | None
 """A number of values, or None for infinitely many. The two words occur only in a partial result."""
 
 MAX_ATTEMPTS = 30
-PATIENCE = 5
-"""The seconds that Macaulay2 gets for one point, where the caller would rather have a partial result."""
+PATIENCE = 1
+"""The seconds that Macaulay2 gets for the first point, where the caller would rather have a partial result.
+
+Five points must agree, so a count that needs more would take over five seconds.
+"""
 # Two points must agree if their primes are large, and five if they are those of Macaulay2.
 _QUORUM, _LARGE = 5, 3
 
@@ -51,9 +54,9 @@ def agreed_counts(survey: Survey, seed: int, budget: Budget, patient: bool) -> C
     """The counts on which independent random points agree.
 
     If counting fails, the error has the Jacobian's counts as `partial`. Unless `patient`, they are returned
-    once Macaulay2 has spent `PATIENCE` seconds on one point.
+    once Macaulay2 has spent `PATIENCE` seconds on the first point, or five times that on a later one.
     """
-    seen, bits, first = Counter[Counts](), WORD, None
+    seen, bits, first, seconds = Counter[Counts](), WORD, None, PATIENCE
     try:
         for attempt in range(seed * MAX_ATTEMPTS, (seed + 1) * MAX_ATTEMPTS):
             budget.reach("solving for the parameters")
@@ -65,7 +68,7 @@ def agreed_counts(survey: Survey, seed: int, budget: Budget, patient: bool) -> C
                     if not (sliced := slice_at(bits)):
                         continue
                     if bits != WORD and not patient:
-                        own = Budget(PATIENCE, budget.memory_bytes / 2**30, budget.reach)
+                        own, seconds = _brief(budget, seconds), _QUORUM * PATIENCE
                     if not (counted := count_solutions(sliced[0], own, found.degree == "finite")):
                         continue
                 except exact.effort.Exhausted:
@@ -83,6 +86,13 @@ def agreed_counts(survey: Survey, seed: int, budget: Budget, patient: bool) -> C
     except EngineError as error:
         error.partial = first
         raise
+
+
+def _brief(budget: Budget, seconds: float) -> Budget:
+    """So many seconds from when Macaulay2 has started, which takes long on a busy machine."""
+    with ideals.macaulay2.engine.borrow(budget) as engine:
+        engine.version()
+    return Budget(seconds, budget.memory_bytes / 2**30, budget.reach)
 
 
 def count_solutions(fibre: Fibre, budget: Budget, total: bool) -> tuple[int, list[int]] | None:

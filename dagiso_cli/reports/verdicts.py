@@ -59,10 +59,9 @@ def verdict_text(verdict: Verdict) -> Iterator[str]:
             yield _distributions(verdict)
         if matrix := _shown_witness(verdict):
             yield from _matrix_text(matrix)
-        yield "the verdict is proved" if verdict.proved else f"the verdict {_CHANCE}"
     if model := _model(verdict):
         yield _ASSUMPTIONS[model]
-    yield f"method: {verdict.method}"
+    yield "the verdict is proved" if verdict.proved else f"the verdict {_CHANCE}"
 
 
 def verdict_json(verdict: Verdict) -> str:

@@ -281,6 +281,7 @@ def loop(*order):
 def test_macaulay2_says_yes_and_no_where_linear_algebra_cannot(monkeypatch):
     monkeypatch.setattr(inclusion, "_refuted", lambda *_: None)
     monkeypatch.setattr(inclusion, "_by_union", lambda *_: None)
+    monkeypatch.setattr(inclusion, "_by_minors", lambda *_: None)
     g = variety(loop(1, 2, 3, 4))
     assert not inclusion.point_fibre(g, g, None, Budget()).is_settled
     assert inclusion.equivalent(g, variety(loop(4, 3, 2, 1)))[:2] == (True, False)
@@ -293,6 +294,27 @@ def test_macaulay2_says_yes_and_no_where_linear_algebra_cannot(monkeypatch):
     ]
     assert not inclusion.point_fibre(*pentads, None, Budget()).is_settled
     assert inclusion.equivalent(*pentads)[:2] == (False, False)
+
+
+def test_dense_loops_with_one_independence_need_no_basis(monkeypatch):
+    monkeypatch.setattr(inclusion, "_solvable", None)
+    g = "1->2->1->3->2, 1->4->2->6->2, 1->6->5->1->7->2, 3->4->3->5->7->4, 3->7->6, 2<->4"
+    h = "1->5->2->6->1->6->2, 3->5->3, 4->2, 4->3, 4->6->5->6->7->1, 5->7->2, 7->3, 7->4, 7->6, 2<->4"
+    verdict = compare(g, h, cyclic=True)
+    assert (verdict.relation, verdict.proved) == ("isomorphic", True)
+
+
+@pytest.mark.parametrize("pairs", [150, pytest.param(3000, marks=pytest.mark.sweep)])
+def test_common_minors_agree_with_solving_for_the_parameters(pairs):
+    rng, seen = Random(0), Counter()
+    for _ in range(pairs):
+        n = rng.choice((4, 5))
+        graph = random_mixed(rng, n, n * (n - 1) // 2 - rng.randint(2, 3), 1, 0, True)
+        g, h = variety(graph), variety(altered(rng, graph, True))
+        if g.nodes == h.nodes and g.dimension == h.dimension and (found := inclusion._by_minors(g, h, None)):
+            assert found.holds == inclusion._solvable(g, h, None, Budget())
+            seen[found.holds] += 1
+    assert seen[True] > pairs / 30 and seen[False]
 
 
 def test_the_prime_grows_with_the_bound(monkeypatch):
@@ -320,7 +342,7 @@ def test_a_laborious_inclusion_is_left_undecided_and_the_verdict_stands(monkeypa
 
 
 def test_the_ideal_method_proves_what_points_suggest():
-    pair = loop(1, 2, 3, 4), loop(4, 3, 2, 1)
+    pair = "1->2->3->4->1->5<-3", "4->3->2->1->4, 1->5<-3"
     assert [compare(*pair, cyclic=True, method=method).proved for method in ("random", "ideal")] == [
         False,
         True,

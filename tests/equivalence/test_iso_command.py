@@ -45,7 +45,7 @@ def test_a_no_exits_1_with_a_reason_and_an_independence(command):
         "as labelled, a ⊥ c holds in H and fails in G",
         "as labelled, neither model lies inside the other",
         "as labelled, the CPDAGs differ in 2 pairs",
-        "method: random",
+        "the verdict is proved",
     ]
 
 
@@ -169,13 +169,13 @@ def test_hidden_variables_get_the_same_fields_and_state_their_assumption(command
         "not isomorphic: the dimensions differ: 8 in G, 10 in H",
         "as labelled, det Σ[a, b; c, d] = 0 holds in G and fails in H",
         "as labelled, G is a submodel of H",
-        "the verdict is proved",
         "both models are taken to be linear and Gaussian",
+        "the verdict is proved",
     ]
 
 
 def test_a_verdict_from_random_points_says_so_and_a_timeout_is_no_verdict(command):
-    arguments = "iso", "1->2->3->4->1", "4->3->2->1->4", "--cyclic"
+    arguments = "iso", "1->2->3->4->1->5<-3", "4->3->2->1->4, 1->5<-3", "--cyclic"
     for more in [], ["--format", "latex"]:
         result = command(*arguments, *more)
         assert result.returncode == 0 and "rests on random points" in result.stdout

@@ -22,6 +22,17 @@ NEED_THE_ENGINE = {
     "decompose": ["decompose", VERMA, "--relations", "trek"],
     "iso --method ideal": ["iso", VERMA, "1->2->3->4, 1<->3, 2<->4", "--method", "ideal"],
     "identify": ["identify", LOOP, "--cyclic"],
+    "identify --effect": ["identify", LOOP, "--cyclic", "--effect", 1, 2, "--formulas"],
+    "show --ml-degree": [
+        "show",
+        "1--2--3--4--5--6--1, 1--4",
+        "--undirected",
+        "--equal-variances",
+        "--ml-degree",
+    ],
+    "saturate --undirected": ["saturate", "1--2--3--4--1", "--undirected", "--equal-variances"],
+    "saturate --discrete": ["saturate", "1->2->4, 1->3->4", "--discrete"],
+    "saturate --equal-variances": ["saturate", "1->2->4, 1->3->4", "--equal-variances"],
     "classify --ideals": ["classify", "1->2->4, 1->3->4", "--ideals", "--jobs", 1],
 }
 PRINT = {
@@ -68,9 +79,20 @@ def assert_no_verdict(outcome, status, phrase):
     )
 
 
-@each(NEED_THE_ENGINE, ["saturate, leaves", "iso --method ideal", "identify"])
+@each(NEED_THE_ENGINE, ["saturate, leaves", "iso --method ideal", "identify", "show --ml-degree"])
 def test_the_engine_is_killed(runs, engine, arguments):
     assert_no_verdict(runs.run(*arguments, env=engine("kill -9 $$")), 3, "died of signal 9")
+
+
+@each(NEED_THE_ENGINE, ["identify --effect", "saturate --discrete"])
+def test_the_engine_runs_out_of_memory(runs, engine, arguments):
+    assert_no_verdict(runs.run(*arguments, env=engine("echo out of memory; exit 1")), 3, "out of memory")
+
+
+def test_a_count_that_stalls_leaves_what_the_jacobian_shows(runs, engine):
+    status, output, _ = runs.run("identify", LOOP, "--cyclic", "--format", "json", env=engine("sleep 600; :"))
+    record = json.loads(output)
+    assert (status, record["complete"], record["degree"]) == (0, False, "finite")
 
 
 @each(NEED_THE_ENGINE, ["identify"])

@@ -214,6 +214,6 @@ def test_the_command_adds_to_the_summary(command):
     record = json.loads(run(cycle(6), "--undirected", "--ml-degree", "--format", "json"))
     assert (record["dimension"], record["ml_degree"], record["ml_degree_proved"]) == (12, 49, True)
     assert record["ml_degree_factors"] == [{"nodes": list("123456"), "degree": 49}]
-    assert "--implied and --timeout cannot be combined" in run(SUR, "--timeout", "1", "--implied")
+    assert "--implied and --ml-degree cannot be combined" in run(SUR, "--ml-degree", "--implied")
     assert "needs --format" in run(SUR, "--ml-degree", "--format", "dot")
     assert "cannot be combined" in run(SUR, "--ml-degree", "--implied")

@@ -6,9 +6,10 @@ Both are irreducible, so G lies in H if a generic point of G has parameters in H
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import combinations
 from math import inf
 from random import Random
 
@@ -21,12 +22,14 @@ from dagiso_cli.equivalence.linear.variety import LinearVariety, moved, permuted
 from dagiso_cli.equivalence.relabelling import inverse
 from dagiso_cli.exact.terms import Pair, value
 from dagiso_cli.graphs.graph import Graph
+from dagiso_cli.graphs.treks import trek_separation
 from dagiso_cli.identifiability.fibre import Fibre, fibre
 from dagiso_cli.models.linear.model import LinearModel
 from dagiso_cli.models.linear.tangents import nonzero_covariances
 
 _MAX_CERTIFIED = 64  # Nodes. Past them, a proof by dimensions would take longer than the test did.
 _MAX_PROFILED = 32  # Nodes.
+_MAX_DENSE, _MAX_FOR_ALL_MINORS = 16, 8  # Nodes.
 _QUICK_EFFORT = 100_000  # A Gröbner basis that takes no longer than two profiles would.
 _MAX_EFFORT = 10_000_000  # A strict inclusion may be left undecided, so it is not worth a long wait.
 _MAX_IDEAL = 5  # Nodes. Only the ideal shows what lies in the closure of a model and not in the model.
@@ -80,7 +83,7 @@ def without_basis(
             conflict = found.conflict and (side[1], found.conflict)
             return Finding(not found.empty, conflict is not None, None, conflict)
         fibres.append(found.unknowns)
-    return _by_union(g, h, image) or sides[fibres.index(min(fibres))]
+    return _by_union(g, h, image) or _by_minors(g, h, image) or sides[fibres.index(min(fibres))]
 
 
 def included(
@@ -175,6 +178,29 @@ def _by_union(g: LinearVariety, h: LinearVariety, image: Image) -> Finding | Non
         both = LinearModel(graph, cyclic=True)
         if both.dimension == h.dimension:
             return Finding(True, both.dimension_proved)
+    return None
+
+
+def _by_minors(g: LinearVariety, h: LinearVariety, image: Image) -> Finding | None:
+    """Two varieties of one dimension are equal if both lie in an irreducible variety of that dimension.
+
+    The matrices whose inverse has k given zeros are one of codimension k, and the zeros of any minor are one
+    of codimension 1. Dense loops often have such a model, and a Gröbner basis would take minutes to show it.
+    """
+    n, graphs = len(h.nodes), (moved(g.graph, image), h.graph)
+    codimension, nodes = n * (n + 1) // 2 - h.dimension, set(range(n))
+    if n > _MAX_DENSE:
+        return None
+
+    def vanishes(graph: Graph, rows: Collection[int], columns: Collection[int]) -> bool:
+        return trek_separation(graph, rows, columns).rank < len(rows)
+
+    pairs = combinations(nodes, 2)
+    if codimension == sum(all(vanishes(x, nodes - {a}, nodes - {b}) for x in graphs) for a, b in pairs):
+        return Finding(True, True)
+    for block in h.vanishing_minors() if codimension == 1 and n <= _MAX_FOR_ALL_MINORS else ():
+        if vanishes(h.graph, *block):
+            return Finding(vanishes(graphs[0], *block), True)
     return None
 
 

@@ -20,10 +20,10 @@ def question(target: Target, part: Part) -> Question | None:
     choices = Choices(target.skeleton, part)
     if target.is_undirected(part.nodes, part.given):
         return _on_collider_path(target, choices, part.given)
-    separations, cover = target.separations(part.nodes, part.given)
+    separations = target.separations(part.nodes, part.given)
     walks = Walks(choices, part.given)
-    endangered = [each for each in separations if walks.may_connect(each)]
-    if cover and not endangered:
+    endangered = walks.endangered(separations)
+    if separations.cover and not endangered:
         return None
     if opening := reduce(or_, map(walks.opening_edges, endangered), 0):
         return (opening,)

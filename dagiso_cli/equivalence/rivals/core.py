@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from dagiso_cli import models
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, keep_time
 from dagiso_cli.equivalence.rivals.choices import Skeleton
 from dagiso_cli.equivalence.rivals.masks import closure, mask, members, strong_components, union
 from dagiso_cli.equivalence.rivals.target import PRIME, fits
@@ -96,20 +96,28 @@ def _without_loops(parents: list[int], siblings: list[int], loops: list[int]) ->
 def _without_bows(parents: list[int], siblings: list[int]) -> tuple[list[int], list[int]]:
     """A larger model: the maximal arid projection of Shpitser, Evans and Richardson (2018)."""
 
-    def knot(some: int) -> int:
-        """The largest set whose nodes all lead to `some` within it, by arrows and by bidirected edges."""
-        before, found = 0, -1
+    def knot(some: int, found: int) -> int:
+        """The largest set whose nodes all lead to `some` within it, by arrows and by bidirected edges.
+
+        It is known to lie in `found`.
+        """
+        keep_time()
+        before = 0
         while found != before:
             before, found = found, closure(parents, some, closure(siblings, some, found))
         return found
 
     nodes = range(len(parents))
-    above, beside = [union(parents, knot(1 << v)) for v in nodes], [0] * len(nodes)
+    lineage = [closure(parents, 1 << v, -1) for v in nodes]
+    above, beside = [union(parents, knot(1 << v, lineage[v])) for v in nodes], [0] * len(nodes)
     for district in {closure(siblings, 1 << v, -1) for v in nodes}:
         for u, v in combinations(members(district), 2):
+            both = lineage[u] | lineage[v]
             if (
-                not (above[u] >> v | above[v] >> u) & 1
-                and closure(siblings, 1 << u, knot(1 << u | 1 << v)) >> v & 1
+                siblings[v] & both
+                and not (above[u] >> v | above[v] >> u) & 1
+                and closure(siblings, 1 << u, both) >> v & 1
+                and closure(siblings, 1 << u, knot(1 << u | 1 << v, both)) >> v & 1
             ):
                 beside[u] |= 1 << v
                 beside[v] |= 1 << u

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, count, islice
 
 from dagiso_cli import models
-from dagiso_cli.budget import Budget
+from dagiso_cli.budget import Budget, keep_time
 from dagiso_cli.equivalence.rivals.core import core_of, held_edges, without_needless_nodes
 from dagiso_cli.equivalence.rivals.knowledge import Knowledge, NamedEdge, named_edges
 from dagiso_cli.equivalence.rivals.masks import members
@@ -89,6 +89,7 @@ class Family:
         return [ITSELF] * (self.core.stands_in and self.has_graph)
 
     def _tick(self) -> None:
+        keep_time()
         if not next(self._steps) & 63:
             self.budget.check()
 

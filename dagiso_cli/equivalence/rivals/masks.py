@@ -42,6 +42,17 @@ def union(neighbours: Neighbours, nodes: int) -> int:
     return found
 
 
+def transposed(sets: Sequence[int], nodes: int) -> dict[int, int]:
+    """For each of some nodes, the places of the sets that have it.
+
+    >>> transposed([0b011, 0b110, 0b010], 0b011)
+    {0: 1, 1: 7}
+    """
+    width = nodes.bit_length()
+    digits = "".join([f"{some & nodes:0{width}b}" for some in reversed(sets)])
+    return {v: int(digits[width - 1 - v :: width] or "0", 2) for v in members(nodes)}
+
+
 def closure(neighbours: Neighbours, start: int, within: int) -> int:
     """`start`, and the nodes that it leads to by paths that stay `within` a set."""
     reached = new = start

@@ -53,7 +53,8 @@ class Search:
 
     def _asked(self, ask: Callable[[Target, Part], Question | None], part: Part) -> Question | None:
         """The answers to the part's question, the target's first. None if it needs no question."""
-        self.work += len(part.parents)
+        # A large part has many independences to check, each by a long walk.
+        self.work += len(part.parents) + len(part.parents) ** 3 // 10_000
         try:
             found = ask(self.target, part)
         except Contradiction:

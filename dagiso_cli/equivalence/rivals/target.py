@@ -8,8 +8,9 @@ from operator import mul
 from random import Random
 from typing import NamedTuple
 
+from dagiso_cli.budget import keep_time
 from dagiso_cli.equivalence.rivals.choices import Part, Skeleton
-from dagiso_cli.equivalence.rivals.masks import ancestors, closure, mask, members, union
+from dagiso_cli.equivalence.rivals.masks import ancestors, closure, mask, members, transposed, union
 from dagiso_cli.graphs.graph import Graph
 
 PRIME = 2**127 - 1
@@ -26,6 +27,17 @@ class Separation(NamedTuple):
     given: int
 
 
+class Separations(NamedTuple):
+    """The independences of a part. The last three fields give, for each node, those that have it there."""
+
+    listed: list[Separation]
+    cover: bool
+    """Whether they cover all the pairs that are not adjacent. Then they are enough to define the model."""
+    in_some: dict[int, int]
+    in_others: dict[int, int]
+    in_given: dict[int, int]
+
+
 class Target:
     """The model of an acyclic graph without bows, with all its nodes taken as observed."""
 
@@ -37,6 +49,10 @@ class Target:
             list(map(mask, neighbours)) for neighbours in (graph.children, graph.parents, graph.siblings)
         )
         self.heads = [above | beside for above, beside in zip(self.parents, self.siblings)]
+        self._lineage = [0] * len(graph.nodes)
+        """Each node with its ancestors."""
+        for v in graph.some_order:
+            self._lineage[v] = 1 << v | union(self._lineage, self.parents[v])
         self.proved = True
         """Whether no graph has been accepted at the random point alone."""
         self.separates = lru_cache(_REMEMBERED)(self._separates)
@@ -58,18 +74,19 @@ class Target:
 
     def _separates(self, some: int, others: int, given: int) -> bool:
         """Whether two sets of nodes are independent given a third, by m-separation."""
+        return not self._reached(some, given, others) & others
+
+    def _reached(self, some: int, given: int, goal: int = 0) -> int:
+        """The ends of the open walks from some nodes, given ones included. It stops at a node of `goal`."""
         by_tail = new_by_tail = some
         by_head = new_by_head = 0
-        while new_by_tail or new_by_head:
+        while (new := new_by_tail | new_by_head) and not new & goal:
             turning = new_by_tail & ~given | new_by_head & given
-            passing = (new_by_tail | new_by_head) & ~given
             new_by_tail = union(self.parents, turning) & ~by_tail
-            new_by_head = (union(self.children, passing) | union(self.siblings, turning)) & ~by_head
-            if (new_by_tail | new_by_head) & others:
-                return False
+            new_by_head = (union(self.children, new & ~given) | union(self.siblings, turning)) & ~by_head
             by_tail |= new_by_tail
             by_head |= new_by_head
-        return True
+        return by_tail | by_head
 
     def _apart(self, u: int, inner: int) -> int:
         """The nodes that are joined to u by no edge, and by no path of colliders that are all `inner`."""
@@ -85,34 +102,35 @@ class Target:
             if (others := both & ~self.adjacent[v] & ~(1 << v))
         )
 
-    def _separations(self, nodes: int, given: int) -> tuple[list[Separation], bool]:
-        """Independences in a part, and whether they cover all the pairs that are not adjacent.
-
-        If they do, they are enough to define the part's model.
-        """
+    def _separations(self, nodes: int, given: int) -> Separations:
         found, earlier, cover = [], given, True
+        above_given = union(self._lineage, given)
         for v in self.graph.some_order:
             if not nodes >> v & 1:
                 continue
+            keep_time()
             others = earlier & ~self.adjacent[v]
-            if others and self.separates(1 << v, others, earlier ^ others):
-                found.append(Separation(1 << v, others, earlier ^ others))
-                others = 0
+            # The earlier nodes outside its Markov blanket need only one statement between them.
+            if far := others and others & ~self._reached(1 << v, earlier):
+                found.append(Separation(1 << v, far, earlier ^ far))
+                others ^= far
             for u in members(others):
                 # If any set that holds the given nodes separates the two, their ancestors do.
                 pair = 1 << u | 1 << v
-                between = closure(self.parents, pair | given, -1) & (nodes | given) & ~pair
+                between = (self._lineage[u] | self._lineage[v] | above_given) & (nodes | given) & ~pair
                 if self.separates(1 << v, 1 << u, between):
                     found.append(Separation(1 << v, 1 << u, between))
                 else:
                     cover = False
             earlier |= 1 << v
-        return found, cover
+        left, right, middle = ([each[k] for each in found] for k in range(3))
+        in_some = {v: these for v, these in transposed(left, nodes).items() if these}
+        return Separations(found, cover, in_some, transposed(right, earlier), transposed(middle, nodes))
 
     def _twins(self, nodes: int, given: int) -> dict[int, int]:
         """For each node of a part, the first node with which it can be swapped without changing the model."""
         # That model depends only on the ancestors of the part and of its given nodes.
-        relevant, found = closure(self.parents, nodes | given, -1), dict[int, int]()
+        relevant, found = union(self._lineage, nodes | given), dict[int, int]()
 
         def are_alike(u: int, v: int) -> bool:
             """An arrow between the two is then covered, so that turning it round changes nothing."""
@@ -121,8 +139,14 @@ class Target:
                 (some[u] ^ some[v]) & others for some in (self.children, self.parents, self.siblings)
             )
 
+        # Twins are adjacent, or else have the very same neighbours.
+        by_neighbours, firsts = dict[tuple[int, ...], int](), 0
         for v in members(nodes):
-            found[v] = next((u for u in found if found[u] == u and are_alike(u, v)), v)
+            key = self.children[v] & relevant, self.parents[v] & relevant, self.siblings[v] & relevant
+            adjacent = [u for u in members(self.adjacent[v] & firsts) if are_alike(u, v)]
+            found[v] = min([by_neighbours.get(key, v), *adjacent])
+            if found[v] == v:
+                by_neighbours[key], firsts = v, firsts | 1 << v
         return found
 
     def accepts(self, part: Part) -> bool:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
+from dagiso_cli.budget import keep_time
 from dagiso_cli.equivalence.rivals.choices import Choices
 from dagiso_cli.equivalence.rivals.masks import members, union
-from dagiso_cli.equivalence.rivals.target import Separation
+from dagiso_cli.equivalence.rivals.target import Separation, Separations
 
 
 class Walks:
@@ -15,7 +18,6 @@ class Walks:
 
     def __init__(self, choices: Choices, given: int) -> None:
         self._choices, self._nodes = choices, choices.nodes
-        self._children = dict(choices.children)
         self._sure_children: dict[int, int] = {}
         self._sure_parents: dict[int, int] = {}
         self._sure_siblings: dict[int, int] = {}
@@ -25,10 +27,11 @@ class Walks:
             self._sure_parents[v] = above & ~(below | beside)
             self._sure_siblings[v] = beside & ~(below | above)
         for u in members(given):
-            self._children[u] = self._sure_children[u] = choices.skeleton.adjacent[u] & self._nodes
+            self._sure_children[u] = choices.skeleton.adjacent[u] & self._nodes
 
     def opening_edges(self, separation: Separation) -> int:
         """The code of the edges that would join a sure walk from one side to one from the other."""
+        keep_time()
         choices, skeleton, code = self._choices, self._choices.skeleton, 0
         sides = [self._surely_reached(side, separation.given) for side in separation[:2]]
         for (tails, heads), (_, other_heads) in (sides, sides[::-1]):
@@ -60,18 +63,33 @@ class Walks:
             heads |= new_heads
         return tails, heads
 
-    def may_connect(self, separation: Separation) -> bool:
-        """Whether the edges that are still possible, all taken together, have an open walk."""
-        start, others, given = separation
-        parents, siblings = self._choices.parents, self._choices.siblings
-        tails = heads = new_tails = new_heads = start
+    def endangered(self, separations: Separations) -> list[Separation]:
+        """Those for which the edges that are still possible, all taken together, have an open walk.
+
+        All are followed at once. Each node has the set of the separations whose walks have reached it.
+        """
+        choices, others, given = self._choices, separations.in_others, separations.in_given
+        tails, heads = (defaultdict(int, separations.in_some) for _ in range(2))
+        new_tails, new_heads, found = separations.in_some, separations.in_some, 0
         while new_tails or new_heads:
-            pointed = union(self._children, new_tails) | union(siblings, new_heads)
-            above = union(parents, new_heads)
-            if (pointed | above) & others:
-                return True
-            new_heads = (pointed & given | above & ~given) & self._nodes & ~heads
-            new_tails = (pointed | above) & self._nodes & ~given & ~tails
-            tails |= new_tails
-            heads |= new_heads
-        return False
+            pointed, above = defaultdict[int, int](int), defaultdict[int, int](int)
+            for v, walks in new_tails.items():
+                for u in members(choices.children[v]):
+                    pointed[u] |= walks
+            for v, walks in new_heads.items():
+                for u in members(choices.siblings[v]):
+                    pointed[u] |= walks
+                for u in members(choices.parents[v]):
+                    above[u] |= walks
+            new_tails, new_heads = {}, {}
+            for u in {*pointed, *above}:
+                met = pointed[u] | above[u]
+                found |= met & others[u]
+                if self._nodes >> u & 1:
+                    if walks := met & ~(given[u] | tails[u] | found):
+                        new_tails[u] = walks
+                        tails[u] |= walks
+                    if walks := (pointed[u] & given[u] | above[u] & ~given[u]) & ~(heads[u] | found):
+                        new_heads[u] = walks
+                        heads[u] |= walks
+        return [each for each, bit in zip(separations.listed, reversed(f"{found:b}")) if bit == "1"]

@@ -72,7 +72,7 @@ def refuting_question(target: Target, part: Part, blame: Counter[int]) -> Questi
         elif not found:
             u = min(members(undecided[v] & settled), key=rank)
             found = has_head(choices, u, v) if choices.children[v] >> u & 1 else has_head(choices, v, u)
-    if target.separations(part.nodes, part.given)[1] or target.accepts_induced(
+    if target.separations(part.nodes, part.given).cover or target.accepts_induced(
         choices.part(settled), part.given
     ):
         return found

@@ -1,6 +1,6 @@
 """Whether a polynomial vanishes on any model, decided without the ideal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -24,17 +24,20 @@ def vanishing(model: AnyModel, terms: Terms) -> Answer:
     return decided(
         lambda point: not value(terms, point.coordinates, point.prime),
         lambda: model.decide(terms, EFFORT),
-        list(random_points(model, size, seed_of(terms))),
+        random_points(model, size, seed_of(terms)),
     )
 
 
 def decided(
-    is_zero: Callable[[Point], bool], prove: Callable[[], bool | None], points: list[Point]
+    is_zero: Callable[[Point], bool], prove: Callable[[], bool | None], points: Iterable[Point]
 ) -> Answer:
     """A no comes from one of the points. A yes rests on them if `prove` gives up."""
-    if not all(map(is_zero, points)):
-        return Answer(False, True, NOT_ZERO)
-    return exact_answer(prove()) or by_chance(len(points))
+    passed = 0
+    for point in points:
+        if not is_zero(point):
+            return Answer(False, True, NOT_ZERO)
+        passed += 1
+    return exact_answer(prove()) or by_chance(passed)
 
 
 def exact_answer(holds: bool | None) -> Answer | None:

@@ -25,7 +25,7 @@ def vanishing_minor(model: AnyModel, rows: Sequence[int], columns: Sequence[int]
             not minor(_block(point, rows, columns), range(len(rows)), range(len(rows)), point.prime)
         ),
         lambda: model.decide(determinant(rows, columns), EFFORT) if len(rows) <= _LARGEST_EXPANDED else None,
-        list(random_points(model, size, seed)),
+        random_points(model, size, seed),
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from dagiso_cli.budget import keep_time
 from dagiso_cli.exact.matrices import Matrix, combination, reduce_into
 from dagiso_cli.graphs.graph import Arc, Graph, reachable
 
@@ -39,6 +40,7 @@ def regressions(graph: Graph, sigma: Matrix, prime: int) -> Regressions:
     while solved < len(errors):
         solved = len(errors)
         for v in waiting:
+            keep_time()
             parents, siblings = graph.parents[v], set(graph.siblings[v])
             reached = reachable(graph.children, [v, *siblings]) if parents else set()
             # The parents are enough in a bow-free graph. Nodes come before errors, whose degree is higher.

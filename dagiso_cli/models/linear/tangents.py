@@ -8,6 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dagiso_cli import lazy
+from dagiso_cli.budget import keep_time
 from dagiso_cli.errors import InputError
 from dagiso_cli.exact.matrices import Matrix, integers, nullspace, pivots, residue
 from dagiso_cli.exact.primes import WORD, draws_for
@@ -90,7 +91,10 @@ def sketch(model: LinearModel, point: LinearPoint, columns: Sequence[int], rows:
         [(point.sigma if is_edge else point.paths)[u][:n] for is_edge, u in row], prime
     )
     pairs = [(row[first], row[second]) for first, second in places]
-    entries = [x[i] * x[j] % prime for x in integers(weights * factors.transpose()) for i, j in pairs]
+    entries: list[int] = []
+    for x in integers(weights * factors.transpose()):
+        keep_time()
+        entries += [x[i] * x[j] % prime for i, j in pairs]
     return lazy.flint.nmod_mat(rows, len(columns), entries, prime)
 
 
@@ -126,6 +130,7 @@ def _of_regressions(model: LinearModel, point: LinearPoint) -> tuple[Matrix, int
     ends, covariances = half_trek_ends(graph), point.with_errors
     rows: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for column, k in enumerate(loose):
+        keep_time()
         p, v = graph.arcs[k]
         for u in range(len(graph.nodes)):
             if p in ends[u]:
