@@ -196,7 +196,7 @@ def classify(
     discrete, states
         Read discrete networks without hidden nodes. A relabelling must keep each node's number of states.
     timeout
-        Seconds for each comparison of two graphs with hidden variables or constraints.
+        Seconds for examining each graph with hidden variables or constraints, and for each comparison.
 
     Returns
     -------

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         ideal_table,
         inclusion,
         kinds,
+        limit,
         mixed,
         mixed_class,
         mixed_graphs,

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import count
 
 from dagiso_cli.budget import Budget, in_force
 from dagiso_cli.census.kinds import has_no_canonical_form
+from dagiso_cli.census.limit import examining
 from dagiso_cli.census.mixed_class import SAFETY, Key
 from dagiso_cli.equivalence.general.invariants import draws_for_colours, pair_colours
 from dagiso_cli.equivalence.general.search import refined
@@ -22,10 +23,16 @@ from dagiso_cli.models.linear.constrained import ConstrainedModel
 _MAX_FOR_INVARIANT = 12  # Nodes. Larger models are few, and `compare` knows quicker ways for them.
 
 
-def free_graph(graph: Graph) -> Graph | None:
+def free_graph(graph: Graph, timeout: float | None) -> Graph | None:
     """The graph without its table, if that is proved to impose no equation."""
-    model = ConstrainedModel(graph)
-    return model.free.graph if model.fills_free_model else None
+    with examining(graph.source, timeout):
+        return ConstrainedModel(graph).free.graph if _fills_free_model(graph) else None
+
+
+@lru_cache(maxsize=1024)
+def _fills_free_model(graph: Graph) -> bool:
+    """Grouping asks twice of each graph."""
+    return ConstrainedModel(graph).fills_free_model
 
 
 def own_key(graph: Graph) -> Key:
@@ -70,7 +77,8 @@ class Merger:
             new = _Class(
                 key, graph, is_free=not (isinstance(key[1], Graph) and has_no_canonical_form(key[1]))
             )
-            earlier = self._classes.setdefault((len(new.model.nodes), new.model.dimension), [])
+            with examining(graph.source, self._timeout):
+                earlier = self._classes.setdefault((len(new.model.nodes), new.model.dimension), [])
             first = next((old for old in earlier if self._are_isomorphic(old, new)), new)
             self._keys[key] = first.key
             if first is new:

@@ -59,7 +59,7 @@ def group(
 ) -> list[Group[Name]]:
     """The classes of `accepted` graphs, in the order of their first members.
 
-    `timeout` is for each comparison of two graphs with hidden variables or constraints.
+    `timeout` is for examining each graph with hidden variables or constraints, and for comparing each pair.
     """
     check_method(method)
     ahead, behind = tee(named)
@@ -73,7 +73,7 @@ def group(
             if graph.kind != "linear":
                 key, needs_merger = census.kinds.key(graph), census.kinds.has_no_canonical_form(graph)
             elif not key[0]:
-                if free := census.constrained.free_graph(graph) if is_constrained else graph:
+                if free := census.constrained.free_graph(graph, timeout) if is_constrained else graph:
                     sorter = sorter or census.hidden.Sorter(timeout)
                     key = sorter.key(free)
                 else:
@@ -112,7 +112,7 @@ def _known(given: list[Graph], timeout: float | None) -> list[Dag | str]:
 def _recognised(graph: Graph, timeout: float | None) -> Dag | str:
     if graph.kind != "linear":
         return ""
-    free = census.constrained.free_graph(graph) if graph.is_constrained else graph
+    free = census.constrained.free_graph(graph, timeout) if graph.is_constrained else graph
     return census.hidden.recognised(free, timeout) if free else ""
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dagiso_cli import census
 from dagiso_cli.budget import Budget, in_force
+from dagiso_cli.census.limit import examining
 from dagiso_cli.census.mixed_class import MAX_NODES, SAFETY, class_id
 from dagiso_cli.census.recognition import equivalent_dag
 from dagiso_cli.equivalence.general.search import MAX_SEARCHED
@@ -30,7 +31,8 @@ class _First(NamedTuple):
 def recognised(graph: Graph, timeout: float | None) -> Dag | str:
     """A DAG of the graph's class, or else its id in the census of mixed graphs, or else an empty string."""
     try:
-        return _recognised(canonical_graph(graph), timeout)
+        with examining("", timeout):
+            return _recognised(canonical_graph(graph), timeout)
     except DagisoError as error:
         raise type(error)(graph.placed(str(error))) from None
 
@@ -58,14 +60,17 @@ class Sorter:
 
     def _first(self, new: _First) -> Graph:
         # The fine invariant is dear, so it waits until a second graph has the same rough one.
-        rough = _rough_invariant(_variety(new.form))
+        with examining(new.source, self._timeout):
+            rough = _rough_invariant(_variety(new.form))
         if rough not in self._alone:
             self._alone[rough] = new
             return new.form
         if waiting := self._alone[rough]:
-            self._by_invariant[rough, _fine_invariant(waiting.form)] = [waiting]
+            with examining(waiting.source, self._timeout):
+                self._by_invariant[rough, _fine_invariant(waiting.form)] = [waiting]
             self._alone[rough] = None
-        earlier = self._by_invariant.setdefault((rough, _fine_invariant(new.form)), [])
+        with examining(new.source, self._timeout):
+            earlier = self._by_invariant.setdefault((rough, _fine_invariant(new.form)), [])
         for old in earlier:
             if self._are_isomorphic(new, old):
                 return old.form

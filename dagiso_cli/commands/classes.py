@@ -20,7 +20,7 @@ from dagiso_cli.census.family import Family, Method
 from dagiso_cli.census.mixed_class import AnyClass
 from dagiso_cli.census.representatives import drawn_class
 from dagiso_cli.commands.graphs import GraphReader
-from dagiso_cli.commands.output import emit
+from dagiso_cli.commands.output import emit, stream
 from dagiso_cli.errors import EngineError, InputError, note
 from dagiso_cli.graphs.graph import Dag, Graph
 
@@ -64,9 +64,12 @@ class Job(NamedTuple):
         shortfalls: list[str] = []
         if self.table or self.format in _DRAWINGS:
             run = census.run.Census(family, self.method)
-            classes, labelled_models = run.classes(self.processes, self.cluster)
-            with census.checkpoint.open_checkpoint(self.checkpoint, self._request(run)) as record:
-                shortfalls = self._write(f"Classes of {family}", classes, None, record)
+            with reports.progress.progress_line() as show:
+                show("finding the classes")
+                classes, labelled_models = run.classes(self.processes, self.cluster)
+                show(f"working on {len(classes):,} classes")
+                with census.checkpoint.open_checkpoint(self.checkpoint, self._request(run)) as record:
+                    shortfalls = self._write(f"Classes of {family}", classes, None, record)
             totals = len(classes), labelled_models
         else:
             totals = self._stream(family)
@@ -105,6 +108,7 @@ class Job(NamedTuple):
                     show(f"{number:,} graphs")
 
         with reports.progress.progress_line() as show:
+            show("sorting the graphs")
             groups = census.grouping.group(members(show), self.method, self.processes, timeout)
         if not groups:
             return False
@@ -112,12 +116,14 @@ class Job(NamedTuple):
         if self.format == "count":
             emit([str(len(groups))])
         else:
-            named = [[(place, graph or g.representative) for place, graph in g.members] for g in groups]
-            classes = [
-                drawn_class(found.id, (graph for _, graph in some)) if is_drawn else found.as_class()
-                for found, some in zip(groups, named)
-            ]
-            shortfalls = self._write("Classes of the given graphs", classes, named, None, left_out)
+            with reports.progress.progress_line() as show:
+                show(f"working on {len(groups):,} classes")
+                named = [[(place, graph or g.representative) for place, graph in g.members] for g in groups]
+                classes = [
+                    drawn_class(found.id, (graph for _, graph in some)) if is_drawn else found.as_class()
+                    for found, some in zip(groups, named)
+                ]
+                shortfalls = self._write("Classes of the given graphs", classes, named, None, left_out)
         if hidden:
             sys.stdout.flush()
             note(reports.classes.CAVEAT)
@@ -188,7 +194,7 @@ class Job(NamedTuple):
         if self.format == "html":
             drawing.limits.check_sheet([found.graph for found in classes])  # Before the ideals.
             found = self._ideals(self.table, classes) if self.table else None
-            emit([drawing.atlas.atlas_html(title, classes, found, members, left_out)])
+            stream([drawing.atlas.atlas_html(title, classes, found, members, left_out)])
             return [ideal.shortfall for ideal in found or () if ideal.shortfall]
 
         columns = self.table.columns if self.table else []
@@ -198,11 +204,11 @@ class Job(NamedTuple):
             return reports.classes.class_text(self.format, classes[number], names, ideal, columns)
 
         if self.format == "svg":
-            emit([(drawing.svg.svg_order if self.order else drawing.svg.svg_sheet)(classes)])
+            stream([(drawing.svg.svg_order if self.order else drawing.svg.svg_sheet)(classes)])
         elif self.format == "tikz":
-            emit([(drawing.tikz.tikz_order if self.order else drawing.tikz.tikz_sheet)(classes)])
+            stream([(drawing.tikz.tikz_order if self.order else drawing.tikz.tikz_sheet)(classes)])
         elif not self.table:
-            emit(map(write, range(len(classes))))
+            stream(map(write, range(len(classes))))
         else:
             return self._write_table(self.table, [found.graph for found in classes], write, record)
         return []
@@ -221,7 +227,7 @@ class Job(NamedTuple):
             row for unit in units for row in reports.classes.stored_generators(self.format, unit.output)
         )
         for number, generators in enumerate(stored):
-            emit([write(number, _stored_ideal(waiting.pop(number), generators))])
+            stream([write(number, _stored_ideal(waiting.pop(number), generators))])
         rows = table.rows(waiting, write, self.processes, self.cluster, record)
         with reports.progress.progress_line() as show, closing(rows):
             for number, row in zip(waiting, rows):
@@ -266,12 +272,10 @@ def _report(shortfalls: Sequence[str], classes: int) -> None:
 
 
 def _refuse_output_into(path: str, role: str) -> None:
-    for number, stream in (1, "output"), (2, "standard error"):
+    for number, name in (1, "output"), (2, "standard error"):
         with suppress(OSError):
             target = os.fstat(number)
             if stat.S_ISREG(target.st_mode) and os.path.samestat(
                 target, os.fstat(0) if path == "-" else os.stat(path)
             ):
-                raise InputError(
-                    f"{path}: is both {role} and the {stream}; send the {stream} to another file"
-                )
+                raise InputError(f"{path}: is both {role} and the {name}; send the {name} to another file")

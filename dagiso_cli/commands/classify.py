@@ -111,7 +111,7 @@ def _seconds(ctx: click.Context, _: click.Parameter, seconds: float | None) -> f
     type=float,
     metavar="S",
     callback=_seconds,
-    help="Seconds for each ideal, and for each comparison of graphs with hidden variables or constraints."
+    help="Seconds for each ideal, and for each step in sorting graphs with hidden variables or constraints."
     " For a census without --ideals, seconds for the whole run.",
 )
 @click.option("--order", is_flag=True, help="With --format svg or tikz, draw which class lies inside which.")

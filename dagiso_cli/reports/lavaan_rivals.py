@@ -13,7 +13,7 @@ _MOST_WRITERS = 1000
 
 
 class RivalWriter:
-    """Writes a rival without making its graph or its model, which would take many times as long.
+    """Writes a rival without making its graph or its model, which takes many times as long.
 
     All rivals have one dimension and one number of parameters, so if one is identified then all are. Their
     texts then differ only in the edges, and in which loading sets the units of each hidden node.

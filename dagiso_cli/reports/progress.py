@@ -47,13 +47,16 @@ _open: list[_Line] = []
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
-    """Yield a function that sets the line's text. The line is erased at the end.
+    """Yield a function that sets the line's text. The line is erased at the end of the outermost block.
 
     A timer shows it during a long step that does not report. It counts the processor's time, so that the line
     stays away while the user types the input or pages through the output.
     """
     if not sys.stderr.isatty():
         yield lambda text: None
+        return
+    if _open:
+        yield _open[-1].update
         return
     _open.append(line := _Line())
     previous = signal.signal(signal.SIGVTALRM, line.on_timer)

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+from contextlib import nullcontext
 from itertools import combinations, permutations
 
 import networkx as nx
@@ -167,8 +168,11 @@ def test_one_graph_is_not_taken_for_many():
         classify("a->b")
 
 
-def test_a_comparison_that_does_not_finish_is_no_verdict(command):
+def test_a_comparison_that_does_not_finish_is_no_verdict(command, monkeypatch):
     linked = "dag { f [latent]; g [latent]; f -> {a b c}; g -> {x y z}; f -> g }"
+    done = command("classify", linked, "--timeout", "1e-9")
+    assert (done.returncode, done.stdout) == (3, "") and "while examining the model" in done.stderr
+    monkeypatch.setattr("dagiso_cli.census.hidden.examining", lambda *_: nullcontext())
     done = command("classify", linked, linked.replace("f -> g", "f <-> g; f -> g"), "--timeout", "1e-9")
     assert (done.returncode, done.stdout) == (3, "")
     assert "comparing " in done.stderr and "out of time" in done.stderr
