@@ -1,35 +1,33 @@
-"""Every command and output format, through the CLI and the API, at a usual size and at ten times that.
+"""Every command, through the CLI and the API, at a usual size and at ten times that.
 
 Size is that of the input, or of the output where that is what grows.
 """
 
-import random
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
-import numpy as np
-
 import dagiso_cli
-from benchmarks.fitting import simulate
-from benchmarks.harness import DAGISO, Run, print_table, random_dag, timed, write_graph
-from dagiso_cli import Dag, Graph
-from dagiso_cli.graphs.literal import arrow_literal
+from benchmarks.command_inputs import inputs
+from benchmarks.harness import DAGISO, Run, print_table, timed
 
 ALGEBRA = "text json latex m2 singular sympy"
+BLOCK = ",".join(f"{a}->{b}" for a, b in combinations("abcdefgh", 2))
+FIT = "fit({0!r}, read_data({0!r}+'.csv', {0!r}), "
 # The command line, its formats, and the same through the API. {} is the input.
 CASES = [
-    ("ideal {}", "sparse", ALGEBRA, "relations_ideal(read_graph({!r}))"),
-    ("saturate {}", "ring", ALGEBRA, "vanishing_ideal(read_graph({!r}))"),
+    ("ideal {}", "sparse", "text json latex", "relations_ideal(read_graph({!r}))"),
+    ("saturate {}", "ring", "text json latex", "vanishing_ideal(read_graph({!r}))"),
     ("saturate {}", "chain", ALGEBRA, "vanishing_ideal(read_graph({!r}))"),
-    ("saturate {} --explain", "chain", "text json latex", "vanishing_ideal(read_graph({!r}), explain=True)"),
-    ("saturate {} --correlation", "ring", "text", "vanishing_ideal(read_graph({!r}), correlation=True)"),
+    ("saturate {} --explain", "chain", "latex", "vanishing_ideal(read_graph({!r}), explain=True)"),
+    ("saturate {} --correlation", "ring", "text", ""),
     ("saturate {} --max-degree 2", "sparse", "text", "vanishing_ideal(read_graph({!r}), max_degree=2)"),
     ("saturate {}", "few factors", ALGEBRA, "vanishing_ideal({!r})"),
     ("saturate {} --hilbert", "ring", "text", "vanishing_ideal({!r}, hilbert=True)"),
-    ("decompose {}", "short chain", ALGEBRA, "primary_decomposition(read_graph({!r}))"),
+    ("decompose {}", "short chain", "text json latex", "primary_decomposition(read_graph({!r}))"),
     ("iso {0} {0}", "large", "text json", "compare(read_graph({0!r}), read_graph({0!r}))"),
     ("show {}", "large", "text json dot dagitty", "model_id(read_graph({!r}))"),
     ("show {}", "sparse", "d6 svg tikz", ""),
@@ -45,10 +43,10 @@ CASES = [
     ("iso {0} {0}.renamed", "factors", "text", "compare({0!r}, {0!r} + '.renamed')"),
     ("identify {}", "factors", "text", "identify({!r})"),
     ("identify {}", "mixed", "text", "identify({!r})"),
-    ("classify --mixed {} --bow-free", "mixed census", "text json html", "list(mixed_classes({}, True))"),
+    ("classify --mixed {} --bow-free", "mixed census", "html", "list(mixed_classes({}, True))"),
     ("classify {}", "batch", "text json", "classify(open({!r}))"),
     ("classify --trees {}", "trees", "text json d6", "sum(1 for _ in tree_classes({}))"),
-    ("classify --dags {}", "dags", "text json d6 svg tikz html", "sum(1 for _ in dag_classes({}))"),
+    ("classify --dags {}", "dags", "json svg html", "sum(1 for _ in dag_classes({}))"),
     (
         "fit {0}.json {0}.csv",
         "data",
@@ -61,72 +59,57 @@ CASES = [
         "text json latex",
         "fit({0!r}, read_data({0!r}+'.csv', {0!r}), against={0!r}+'.crossed')",
     ),
+    ("rivals {}", "factors", "text svg html", "rivals({!r})"),
+    ("rivals {}", "few paths", "text", "rivals({!r})"),
+    ("rivals {} --dags", "paths", "text", "rivals({!r}, dags=True)"),
+    (
+        f"rivals {BLOCK} --list --limit {{}}",
+        "limit",
+        "text json lavaan",
+        f"list(zip(range({{}}), rivals({BLOCK!r})))",
+    ),
+    (
+        "rivals {0} --data {0}.csv --effect f0 f2",
+        "factors",
+        "text",
+        "rivals({0!r}, data=read_data({0!r}+'.csv', {0!r}), effect=('f0', 'f2'))",
+    ),
+    ("identify {}.bows --effect 1 2", "paths", "text json latex", "identify({!r}+'.bows', effects=[(1, 2)])"),
+    ("identify {}.bows --formulas", "paths", "text json latex", "identify({!r}+'.bows', formulas=True)"),
+    ("identify {}.tied --formulas", "factors", "text", "identify({!r}+'.tied', formulas=True)"),
+    ("identify {}.bows --equal-variances", "paths", "text", "identify({!r}+'.bows', equal_variances=True)"),
+    ("fit {0} {0}.csv --effect 1 2", "paths", "text", FIT + "effects=[(1, 2)])"),
+    ("fit {0} {0}.csv --suggest", "paths", "text", FIT + "suggest=True)"),
+    ("fit {0} {0}.csv --suggest", "factors", "text", FIT + "suggest=True)"),
+    ("fit {0} {0}.csv", "factors", "svg tikz", FIT + ")._repr_svg_()"),
+    ("fit {0} {0}.csv --equal-variances", "paths", "text", FIT + "equal_variances=True)"),
+    ("fit {0} {0}.csv --undirected", "ladder", "text", FIT + "undirected=True)"),
+    *(
+        (f"fit {{0}}.json {{0}}.{kind}", "data", "text", f"read_data({{0!r}}+'.{kind}', {{0!r}}+'.json')")
+        for kind in ("sav", "dta", "xlsx")
+    ),
+    ("show {}:m7", "script", "text", "read_graph({!r}+':m7')"),
+    ("show {}", "factors", "svg tikz", "read_graph({!r})._repr_svg_()"),
+    ("show {}.tied", "factors", "text lavaan", "model_of({!r}+'.tied').dimension"),
+    ("show {} --discrete", "paths", "text", "model_of({!r}, discrete=True).dimension"),
+    ("show {} --undirected --ml-degree", "ladder", "text", "ml_degree({!r}, undirected=True)"),
+    ("iso {0} {0}.tied", "factors", "text", "compare({0!r}, {0!r}+'.tied')"),
+    (
+        "iso {0} {0}.renamed --undirected",
+        "ladder",
+        "text",
+        "compare({0!r}, {0!r}+'.renamed', undirected=True)",
+    ),
+    (
+        "holds {} P(1=1,2=1)=P(1=1)*P(2=1) --discrete",
+        "paths",
+        "text",
+        "holds({!r}, 'P(1=1)=P(2=1)', discrete=True)",
+    ),
+    ("saturate {} --undirected", "cycle", "text", "vanishing_ideal({!r}, undirected=True)"),
+    ("saturate {} --discrete", "binary chain", "text", "vanishing_ideal({!r}, discrete=True)"),
+    ("saturate {} --equal-variances", "short chain", "text", "vanishing_ideal({!r}, equal_variances=True)"),
 ]
-
-
-def inputs(folder: Path) -> dict[str, list[tuple[str, str]]]:
-    """For each kind, its two (description, argument)."""
-    rng = random.Random(7)
-
-    def graphs(kind: str, *dags: Dag) -> list[tuple[str, str]]:
-        paths = (write_graph(folder / f"{kind}{k}.json", dag) for k, dag in enumerate(dags))
-        return [(f"{kind}, {len(dag.nodes)} nodes", str(path)) for dag, path in zip(dags, paths)]
-
-    def chain(n: int, *more: tuple[int, int]) -> Dag:
-        return Dag.from_arcs(n, [*((v, v + 1) for v in range(n - 1)), *more])
-
-    data = []
-    for rows in 5_000, 50_000:
-        dag, table = simulate(20, rows)
-        write_graph(folder / f"data{rows}.json", dag)
-        lines = [",".join(dag.nodes), *(",".join(f"{x:.6f}" for x in row) for row in table.tolist())]
-        (folder / f"data{rows}.csv").write_text("\n".join(lines))
-        data.append((f"20 by {rows}", str(folder / f"data{rows}")))
-
-    def factors(count: int) -> tuple[str, str]:
-        """A chain of factors with four indicators each, and beside it the same under other names."""
-        path = folder / f"factors{count}.lav"
-        for place, f, x in (path, "f", "x"), (Path(f"{path}.renamed"), "g", "y"):
-            lines = [f"{f}{k} =~ " + " + ".join(f"{x}{4 * k + i}" for i in range(4)) for k in range(count)]
-            place.write_text("\n".join(lines + [f"{f}{k} ~ {f}{k - 1}" for k in range(1, count)]))
-        Path(f"{path}.crossed").write_text(path.read_text() + "\nf0 =~ x5")
-        noise = np.random.default_rng(count).standard_normal((1000, 5 * count))
-        for k in range(1, count):
-            noise[:, k] += 0.6 * noise[:, k - 1]
-        table = noise[:, count:] + noise[:, :count].repeat(4, axis=1)
-        header = ",".join(f"x{v}" for v in range(4 * count))
-        np.savetxt(f"{path}.csv", table, "%.5f", ",", header=header, comments="")
-        return f"{count} factors", str(path)
-
-    def batch(count: int) -> tuple[str, str]:
-        pairs, path = list(combinations(range(6), 2)), folder / f"batch{count}.txt"
-        some = (Graph.from_arcs(6, rng.sample(pairs, 6), rng.sample(pairs, 2)) for _ in range(count))
-        path.write_text("".join(arrow_literal(graph) + "\n" for graph in some))
-        return f"{count} mixed graphs on 6 nodes", str(path)
-
-    def mixed(n: int, edges: int) -> tuple[str, str]:
-        dag, path = random_dag(rng, n, edges), folder / f"mixed{n}.json"
-        arcs = rng.sample(dag.arcs, edges)
-        graph = Graph.from_arcs(n, arcs[edges // 4 :], arcs[: edges // 4])
-        path.write_text(dagiso_cli.graph_text(graph, "json"))
-        return f"mixed, {n} nodes", str(path)
-
-    return {
-        "sparse": graphs("sparse", random_dag(rng, 16, 20), random_dag(rng, 50, 62)),
-        "ring": graphs("ring", chain(6, (0, 5)), chain(10, (0, 9))),
-        "chain": graphs("chain", chain(14), chain(25)),
-        "short chain": graphs("short chain", chain(4), chain(5)),
-        "large": graphs("large", random_dag(rng, 2_000, 2_600), random_dag(rng, 20_000, 26_000)),
-        "trees": [("9", "9"), ("11", "11")],
-        "dags": [("5", "5"), ("6", "6")],
-        "data": data,
-        "factors": [factors(3), factors(30)],
-        "few factors": [factors(3), factors(6)],
-        "batch": [batch(100), batch(1000)],
-        "sparse mixed": [mixed(12, 16), mixed(40, 52)],
-        "mixed": [mixed(30, 60), mixed(300, 600)],
-        "mixed census": [("4", "4"), ("5", "5")],
-    }
 
 
 def _times(runs: list[Run]) -> str:
@@ -138,17 +121,18 @@ def rows(folder: Path) -> Iterator[list[object]]:
     arguments = inputs(folder)
     for line, kind, formats, call in CASES:
         sizes, paths = zip(*arguments[kind])
-        label = "`" + " ".join(word for word in line.split() if not set("{(") & set(word)) + "`"
-        runs = {
+        commands = {
             name: [
-                timed([DAGISO, *(w.format(path) for w in line.split()), "--format", name], 60)
-                for path in paths
+                [DAGISO, *(word.format(path) for word in line.split()), "--format", name] for path in paths
             ]
             for name in formats.split()
         }
-        failed = [name for name in runs if any(run.status not in (0, 1) for run in runs[name])]
-        slowest = max(failed or runs, key=lambda name: runs[name][-1].seconds)
-        peak = max(run.peak_mb for both in runs.values() for run in both)
+        # Only the format that is slowest at the larger size is run at the usual one.
+        large = {name: timed(both[1], 60) for name, both in commands.items()}
+        failed = [name for name, run in large.items() if run.status not in (0, 1)]
+        slowest = max(failed or large, key=lambda name: large[name].seconds)
+        runs = [timed(commands[slowest][0], 60), large[slowest]]
+        peak = max(run.peak_mb for run in (*runs, *large.values()))
         through_api: list[Run] = []
         if call:
             names = "from dagiso_cli import " + ", ".join(_names(call))
@@ -157,12 +141,18 @@ def rows(folder: Path) -> Iterator[list[object]]:
             if any(run.status for run in through_api):
                 raise AssertionError(f"{call} failed")
         yield [
-            label,
+            _label(line),
             "; ".join(sizes),
-            f"{slowest}: {_times(runs[slowest])}",
+            f"{slowest}: {_times(runs)}",
             _times(through_api),
             round(peak),
         ]
+
+
+def _label(line: str) -> str:
+    """The command without its inputs, but with the ending that tells one kind of file from another."""
+    words = (re.sub(r"\{0?\}(\.json|\.csv|\.renamed|\.crossed)?", "", word) for word in line.split())
+    return "`" + " ".join(word for word in words if word and not re.search(r"\(|->", word)) + "`"
 
 
 def _names(call: str) -> list[str]:
