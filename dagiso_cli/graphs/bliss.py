@@ -14,7 +14,7 @@ _HEURISTIC = "fl"  # Model ids depend on it.
 
 def bliss_order(n: int, arcs: Sequence[Arc], colours: Sequence[int] | None = None) -> list[int]:
     """The vertices in canonical order."""
-    order: list[int] = _igraph().GraphBase(n, arcs, True).canonical_permutation(_HEURISTIC, colours)
+    order: list[int] = _run("canonical_permutation", n, arcs, colours)
     return order
 
 
@@ -24,19 +24,27 @@ def bliss_symmetries(n: int, arcs: Sequence[Arc], colours: Sequence[int] | None 
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     try:
-        return int(_igraph().GraphBase(n, arcs, True).count_automorphisms(_HEURISTIC, colours))
+        return int(_run("count_automorphisms", n, arcs, colours))
     finally:
         sys.set_int_max_str_digits(limit)
 
 
 def bliss_automorphisms(n: int, arcs: Sequence[Arc], colours: Sequence[int]) -> list[list[int]]:
     """Generators of the automorphism group."""
-    return list(_igraph().GraphBase(n, arcs, True).automorphism_group(color=colours))
+    return list(_run("automorphism_group", n, arcs, colours))
 
 
 def bliss_version() -> str:
     """The version of igraph's C core, which holds BLISS."""
     return str(_igraph().__igraph_version__)
+
+
+def _run(method: str, n: int, arcs: Sequence[Arc], colours: Sequence[int] | None) -> Any:
+    try:
+        return getattr(_igraph().GraphBase(n, arcs, True), method)(_HEURISTIC, colours)
+    except SystemError as error:
+        # BLISS runs signal handlers but ignores what they raise, so an interrupt or a timeout comes wrapped.
+        raise error.__cause__ or error from None
 
 
 @cache

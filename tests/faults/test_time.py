@@ -10,6 +10,8 @@ import pytest
 from mixed_zoo import random_mixed
 
 from dagiso_cli import Budget, EngineError, budget, compare, holds, identify, rivals
+from dagiso_cli.commands.watchdog import enforced
+from dagiso_cli.graphs import bliss
 
 LARGE = random_mixed(Random(0), 60, 120, 60)
 OTHER = random_mixed(Random(1), 60, 120, 60)
@@ -71,3 +73,12 @@ def test_a_list_on_the_terminal_is_not_torn_by_progress(runs):
         program.maxread = 1 << 16
         program.expect_exact("out of time", searchwindowsize=1 << 17)
         assert "\x1b" not in program.before.partition("->")[2]
+
+
+@pytest.mark.parametrize("search", [bliss.bliss_order, bliss.bliss_symmetries, bliss.bliss_automorphisms])
+def test_a_timeout_inside_igraph_is_no_internal_error(search):
+    ring = [(v, (v + 1) % 3000) for v in range(3000)]
+    search(3, ring[:2], [0] * 3)
+    with pytest.raises(EngineError, match="out of time"), enforced(Budget(timeout=0.01)):
+        while True:
+            search(3000, ring, [0] * 3000)
