@@ -50,7 +50,10 @@ def untangled(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int]) 
 
 def _polygonal(boxes: Sequence[Box], links: Sequence[Link], rank: Sequence[int]) -> Shape:
     """In igraph's order. Edges cross each layer upright and slant only between layers, where no node is."""
-    found = lazy.igraph.Graph(len(boxes), [link[:2] for link in links]).layout_sugiyama(rank, maxiter=10)
+    graph = lazy.igraph.Graph(len(boxes), [link[:2] for link in links])
+    # igraph aborts the process if a signal handler raises here, and handlers run only in the main thread.
+    with lazy.futures.ThreadPoolExecutor(1) as thread:
+        found = thread.submit(graph.layout_sugiyama, rank, maxiter=10).result()
     rows = defaultdict(list)
     for v, (x, y) in enumerate(found):
         rows[y].append((x, v, 2 * (boxes[v].half_width + STUB) + GAP))
