@@ -23,8 +23,9 @@ Terms: TypeAlias = TermsIn[Variable]
 Equation: TypeAlias = TermsIn[int]
 """A polynomial in numbered unknowns, which is to be made zero."""
 
+_FACTOR = re.compile(r"s(?:_?\d+(?:[x_]\d+)*|x)(?:\^\d+)?")
 _TERM = re.compile(
-    r"(-?)\s*\(?([\d/]*)\)?\*?((?:s(?:_?\d+(?:[x_]\d+)*)?(?:\^\d+)?(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"
+    rf"(-?)\s*\(?([\d/]*)\)?\*?((?:{_FACTOR.pattern}(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"
 )
 
 
@@ -33,10 +34,10 @@ def pair(i: int, j: int) -> Pair:
 
 
 def parse(text: str) -> Terms:
-    """Read a line from Macaulay2, with `s1x2` and fractions, which are cleared."""
+    """Read a line from Macaulay2, with `s1x2`, with or without `*`, and with fractions, which are cleared."""
     return cleared(
         {
-            tuple(sorted(factor for name in factors.split("*") if name for factor in _factor(name))): number
+            tuple(sorted(factor for name in _FACTOR.findall(factors) for factor in _factor(name))): number
             for number, factors in _split(text)
         }
     )

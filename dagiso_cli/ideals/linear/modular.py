@@ -13,6 +13,7 @@ from dagiso_cli import ideals
 from dagiso_cli.budget import Budget
 from dagiso_cli.exact.primes import reconstructed
 from dagiso_cli.exact.terms import Pair, Terms, degree, multidegree, parse
+from dagiso_cli.ideals.general.cone import Generators
 from dagiso_cli.ideals.linear import groebner
 from dagiso_cli.ideals.linear.plan import plans
 from dagiso_cli.ideals.linear.problem import Problem
@@ -43,6 +44,14 @@ def borrow(budget: Budget) -> Iterator[Macaulay2]:
         process.memory_bytes = roomy.memory_bytes  # The engine tells its idle processes apart by this.
 
 
+def search(problem: Problem, allowance: int, budget: Budget) -> Generators:
+    """All the generators of a DAG's ideal, or none if a basis passes so many terms."""
+    method = Modular(problem, ())
+    lines = engine.run(method.program(allowance=allowance), budget)
+    proved = "degree" not in dict(lines) and method.proved(lines, budget)
+    return Generators(proved[0], None) if proved else Generators([], 1)
+
+
 class Modular:
     """The ideal is made homogeneous in the variance of each of the `hubs`, as their leaves need."""
 
@@ -51,10 +60,10 @@ class Modular:
         (self._steps,) = plans(problem)
         self._weights = steep_weights((step.node, step.parents) for step in self._steps)
 
-    def program(self) -> str:
+    def program(self, **limit: int) -> str:
         """It prints a Gröbner basis mod p."""
         pairs, weights = zip(*self._weights.items())
-        values = {"prime": PRIME, "hubs": self._hubs, "pairs": pairs, "weights": weights}
+        values = {"prime": PRIME, "hubs": self._hubs, "pairs": pairs, "weights": weights, **limit}
         return groebner.program(self._problem, "elimination", [self._steps], None, **values)
 
     def proved(self, lines: list[tuple[str, str]], budget: Budget) -> tuple[list[Terms], list[Terms]] | None:

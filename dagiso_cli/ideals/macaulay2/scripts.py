@@ -9,6 +9,8 @@ from typing import Any
 from dagiso_cli import lazy
 from dagiso_cli.exact.terms import Equation, Terms, Variable, renamed, spelled
 
+_SHORT_SUM = 40
+
 
 def render(template: str, *, numbers: Sequence[int] | None = None, **values: object) -> str:
     """A program for the engine; or one for a person to run, in which the nodes have these `numbers`."""
@@ -70,7 +72,15 @@ def _nodes(value: int | Iterable[Any], numbers: Sequence[int] | None) -> _Code:
 def _polynomials(polynomials: Iterable[Terms], numbers: Sequence[int] | None) -> _Code:
     if numbers is not None:
         polynomials = [renamed(f, [k - 1 for k in numbers]) for f in polynomials]
-    return _Code("{" + ",\n    ".join(spelled(f, _variable) for f in polynomials) + "}")
+    return _Code("{" + ",\n    ".join(map(_sum, polynomials)) + "}")
+
+
+def _sum(f: Terms) -> str:
+    """A long sum is bracketed in halves, because Macaulay2 copies what it has so far for each term."""
+    if len(f) <= _SHORT_SUM:
+        return spelled(f, _variable)
+    terms, half = list(f.items()), len(f) // 2
+    return f"({_sum(dict(terms[:half]))}) + ({_sum(dict(terms[half:]))})"
 
 
 def _numbered(equations: Iterable[Equation]) -> _Code:
@@ -87,4 +97,5 @@ def _symbols(variables: Iterable[Variable], numbers: Sequence[int] | None) -> _C
 
 @cache
 def _variable(*subscripts: int) -> str:
-    return "s" + "x".join([f"{k + 1:d}" for k in subscripts])
+    # No name has only one letter, since the engine would print its square as `s2`.
+    return "s" + ("x".join([f"{k + 1:d}" for k in subscripts]) or "x")
