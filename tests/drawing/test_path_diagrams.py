@@ -183,6 +183,15 @@ def test_the_standardised_estimates_of_political_democracy(shared):
     assert len(found) == 14 + 6 + 13
 
 
+def test_an_undirected_fit_has_its_partial_correlations_on_its_edges():
+    covariances = [[4, 2, 1], [2, 4, 2], [1, 2, 4]]
+    result = fit("a--b--c", covariances, columns="abc", samples=100, undirected=True)
+    drawing = seen(result)
+    assert values(drawing) == {("a", "-", "b"): "0.45", ("b", "-", "c"): "0.45"}
+    assert "partial correlation" in drawing.notes
+    assert "do not determine" not in drawing.notes
+
+
 def test_undetermined_estimates_have_no_number():
     drawing = seen(simulated_fit(read_graph("dag { u [latent]; u -> x -> y; u -> y; y -> w }")))
     found = values(drawing)

@@ -14,6 +14,10 @@ from dagiso_cli.graphs.graph import Graph
 from dagiso_cli.graphs.parameters import Concentration, Entry, LinearForm, Rational, entry_key
 
 _LONGEST_LABEL = 16
+_ENTRY_OF_KIND: dict[str, Callable[[str, str], Entry]] = {
+    "edge": Entry.edge,
+    "concentration": Concentration.error,
+}
 
 
 class Annotations(NamedTuple):
@@ -51,10 +55,16 @@ def of_fit(fit: fitting.results.Fit) -> Annotations:
         table = of_table(graph)
         return table._replace(notes=["No estimates are shown.", *problems, *table.notes])
     marks, has_ties, equations = _table(graph)
-    texts, legend = {}, set()
+    texts, legend, diagonal = {}, set(), defaultdict(list)
     for c in fit.coefficients:
-        entry = (Entry.edge if c.kind == "edge" else Entry.error)(c.tail, c.head)
+        entry = _ENTRY_OF_KIND.get(c.kind, Entry.error)(c.tail, c.head)
         mark = marks.get(entry, f"{c.estimate:g}" if c.fixed and c.estimate is not None else "")
+        if c.kind == "concentration":
+            legend.add("partial")
+            if c.tail == c.head:  # The diagonal of K has no partial correlation.
+                if mark:
+                    diagonal[mark].append(c.tail)
+                continue
         is_trivial = c.kind == "variance" and not graph.parents[graph.position[c.tail]]
         if is_trivial and not mark and c.standardized is not None and round(c.standardized, 6) == 1:
             continue
@@ -68,12 +78,21 @@ def of_fit(fit: fitting.results.Fit) -> Annotations:
                 value += " (?)"
                 legend.add("(?)")
         texts[entry] = f"{value} [{mark}]" if mark else value
-        legend.add("fixed" if c.fixed and mark else "")
+        if mark:
+            legend.add("fixed" if c.fixed else "named")
     notes = [f"Standardised estimates from {fit.samples:,} rows."]
+    notes += ["The number on an undirected edge is a partial correlation."] * ("partial" in legend)
+    notes += [
+        f"Diagonal of the concentration matrix at {', '.join(nodes)}: [{mark}]."
+        for mark, nodes in diagonal.items()
+    ]
     notes += ["A number in brackets is the fixed value of the unstandardised parameter."] * (
         "fixed" in legend
     )
-    notes += ["Unstandardised parameters with the same name in brackets are equal."] * has_ties
+    if has_ties:
+        notes.append("Unstandardised parameters with the same name in brackets are equal.")
+    elif "named" in legend:
+        notes.append("A name in brackets is the label of the unstandardised parameter.")
     notes += ["?: the data do not determine this value."] * ("?" in legend)
     notes += ["(?): a second value is not ruled out."] * ("(?)" in legend)
     notes += ["n/a: this solution has no standardised value here."] * ("n/a" in legend)
