@@ -37,6 +37,10 @@ def effect_range(family: Family, sample: Sample, cause: str, outcome: str, most:
         raise EngineError(f"no effect: the fit {fitted.result.problems[0]}")
     effects = _Effects(family, fitted, graph.position[cause], graph.position[outcome])
     problems = [*fitted.result.problems, *_units(fitted, (cause, outcome))]
+    if family.replaced:
+        # The edges have the equations of the hidden nodes that they stand for, but not their inequalities.
+        written = fit_model(model_of(family.written, cyclic=True), sample, 0.05, 1, family.budget).result
+        problems += [f"with its hidden nodes: {each}" for each in written.problems if each not in problems]
     if fitted.result.rejected:
         problems.append(f"the data reject the graph and so all its rivals (p = {fitted.result.p_value:.2g})")
     family.budget.reach("finding the effect in each rival")

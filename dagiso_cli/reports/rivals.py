@@ -51,7 +51,10 @@ def coverage(found: Rivals) -> Iterator[str]:
         yield "The equations are those of all the nodes, as if the hidden ones were observed."
     yield "Models with other hidden nodes may fit as well, and are not covered."
     if found.replaced:
-        yield f"Edges stand for the hidden node{'s' * (len(found.replaced) > 1)} {_names(found.replaced)}."
+        yield (
+            f"Edges stand for the hidden node{'s' * (len(found.replaced) > 1)} {_names(found.replaced)}."
+            " They give the same equations, but may allow covariances that G's inequalities rule out."
+        )
     if conditions := list(_conditions(found.knowledge)):
         yield f"Conditions: {'; '.join(conditions)}."
     if found.count is None:

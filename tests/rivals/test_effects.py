@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+import warnings
 from itertools import combinations
 from pathlib import Path
 
@@ -155,3 +156,13 @@ def test_lavaan_gives_listed_rivals_the_chi_square_of_the_graph(command, tmp_pat
     own, *others = json.loads(done.stdout)
     assert len(others) > 2
     assert others == [pytest.approx(own, abs=1e-3)] * len(others)
+
+
+@pytest.mark.parametrize("covariance, is_improper", [(-0.5, True), (0.5, False)])
+def test_a_factor_that_edges_stand_for_is_still_checked_against_the_data(covariance, is_improper):
+    sigma = [[2, 0.8, 0.8], [0.8, 2, covariance], [0.8, covariance, 2]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        found = rivals("f =~ a + b + c", data=sigma, columns="abc", samples=300, effect=("a", "b"))
+    assert found.replaced == ("f",)
+    assert any("negative variance for f" in problem for problem in found.effect.problems) == is_improper

@@ -44,7 +44,7 @@ class Family:
         written = directed(unselected(written), cyclic).sorted()
         if written.is_constrained:
             models.kinds.model_of(written, cyclic)  # It refuses a table that no distribution has.
-        self.knowledge, self.budget = knowledge.checked(written), budget
+        self.written, self.knowledge, self.budget = written, knowledge.checked(written), budget
         self.graph = graph = without_needless_nodes(written, {*kept, *self.knowledge.mentioned(written)})
         self.replaced = tuple(name for name in written.hidden if name not in graph.position)
         self.core = core_of(graph, seed, budget)
