@@ -64,7 +64,10 @@ def vanishing_script(
 
 
 def _proved_dimension(part: Problem, terms: list[Terms], budget: Budget) -> int | None:
-    return part.model.dag.dimension if part.model.dag else proved_dimension(part.model, terms, budget)
+    model = part.model
+    if model.dag or (model.graph.hidden and ideals.linear.factors.rank(model)):
+        return model.dimension  # It meets an upper bound.
+    return proved_dimension(model, terms, budget)
 
 
 def _hilbert_numerator(parts: list[Problem], found: list[Generators], budget: Budget) -> tuple[int, ...]:
