@@ -24,9 +24,7 @@ Equation: TypeAlias = TermsIn[int]
 """A polynomial in numbered unknowns, which is to be made zero."""
 
 _FACTOR = re.compile(r"s(?:_?\d+(?:[x_]\d+)*|x)(?:\^\d+)?")
-_TERM = re.compile(
-    rf"(-?)\s*\(?([\d/]*)\)?\*?((?:{_FACTOR.pattern}(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)"
-)
+_TERM = re.compile(rf"(-?)\s*\(?([\d/]*)\)?\*?((?:{_FACTOR.pattern}(?:\*(?=s))?)*)(?: ?\+ ?(?=\S)| ?(?=-)|$)")
 
 
 def pair(i: int, j: int) -> Pair:

@@ -10,8 +10,12 @@ from ideals.referee import evaluate, integer_covariance, rank
 from zoo import VERMA, random_dag
 
 from dagiso_cli.api.ideals import vanishing_ideal
+from dagiso_cli.budget import Budget
 from dagiso_cli.exact.polynomial import by_position
 from dagiso_cli.exact.terms import determinant, pair, parse, primitive, spelled
+from dagiso_cli.ideals.general.cone import read
+from dagiso_cli.ideals.macaulay2 import engine
+from dagiso_cli.ideals.macaulay2.scripts import render, ring_values
 from dagiso_cli.models.linear.membership import Membership
 
 _pairs = st.builds(pair, st.integers(0, 11), st.integers(0, 11))
@@ -32,16 +36,25 @@ def expression(polynomial):
 @given(polynomials)
 def test_a_string_is_a_constant_multiple_and_reads_back(polynomial):
     text = to_string(polynomial)
-    read = parse(text)
-    assert sympy.sympify(text) == expression(read)
+    back = parse(text)
+    assert sympy.sympify(text) == expression(back)
     first = max(polynomial)
-    assert {m: c * polynomial[first] for m, c in read.items()} == {
-        m: c * read[first] for m, c in polynomial.items()
+    assert {m: c * polynomial[first] for m, c in back.items()} == {
+        m: c * back[first] for m, c in polynomial.items()
     }
 
 
 def test_macaulay2s_fractions_are_cleared():
     assert to_string(parse("-(1/2)*s1x2^2+(2/3)*s1x1*s10x12-1")) == "3*s_1_2^2 - 4*s_1_1*s_10_12 + 6"
+
+
+def test_a_long_polynomial_comes_back_from_macaulay2_as_it_went():
+    """`()` is the homogenising variable, and `(1,)` one with a single subscript."""
+    rng, variables = Random(0), [(), (1,), (0, 1), (9, 11), (1, 0, 1)]
+    f = {tuple(sorted(rng.choices(variables, k=12))): rng.randint(-(10**20), 10**20) or 1 for _ in range(500)}
+    f[min(f)] = 1
+    (found,) = read(engine.run(render("minimal", generators=[f], **ring_values([f])), Budget())).terms
+    assert len(f) > 200 and primitive(found) == primitive(f)
 
 
 @pytest.mark.parametrize("text", ["s1x2+", "s1x2*y0", "s1x2-s1x3GC Warning", "s1x", "s1x2*"])

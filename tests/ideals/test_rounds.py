@@ -13,7 +13,7 @@ from zoo import random_dag
 from dagiso_cli import Budget, EngineError, read_graph, vanishing_ideal
 from dagiso_cli.exact.terms import degree, multidegree
 from dagiso_cli.ideals.general import certificate, interpolation, monomials
-from dagiso_cli.ideals.linear import choice, conditioning, dag_points, leaves, marginals, rounds
+from dagiso_cli.ideals.linear import choice, conditioning, dag_points, leaves, marginals, modular, rounds
 from dagiso_cli.ideals.linear.problem import Problem
 from dagiso_cli.models.linear.model import LinearModel
 
@@ -81,6 +81,28 @@ def test_conditioning(count, monkeypatch):
         found = rounds._run(conditioning.truncated(problem, 10**9), Budget())
         assert found.degree is None
         assert_alike(problem, found.terms, whole)
+
+
+@pytest.mark.parametrize("count", [3, pytest.param(40, marks=SWEEP)])
+def test_the_search_mod_p(count, monkeypatch):
+    for problem, whole in connected_dags(count, monkeypatch):
+        found = modular.search(problem, 10**9, Budget())
+        assert found.degree is None
+        assert_alike(problem, found.terms, whole)
+
+
+def test_the_search_mod_p_gives_up_past_its_allowance():
+    assert modular.search(Problem(LinearModel(read_graph(STALL))), 10, Budget()) == ([], 1, None)
+
+
+@SWEEP
+def test_a_dag_whose_sections_all_have_torsion():
+    """Undoing Cholesky's factorisation finds as many generators, but cannot prove that they are all."""
+    graph = read_graph("1->3->4->5->6, 1->4, 1->5->7, 1->6, 1->7, 2->4, 2->6, 3->7")
+    ideal, problem = vanishing_ideal(graph), Problem(LinearModel(graph.sorted()))
+    other = rounds._run(conditioning.truncated(problem, 45_000), Budget()).terms
+    assert ideal.complete and sorted(map(degree, other)) == [f.degree for f in ideal.polynomials][2:]
+    assert_vanishes(ideal)
 
 
 @pytest.mark.parametrize("size", [1, 2])
