@@ -35,12 +35,15 @@ def choose(problem: Problem) -> Solver | None:
         return ideals.linear.factors.of_two
     if factors > 2 and problem.max_degree and problem.max_degree <= 2 * factors:
         return _interpolated
-    if problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, least_codimension):
-        return _interpolated
+    is_low = problem.max_degree and problem.max_degree <= _linear_algebra_degree(problem, least_codimension)
     is_large = least_codimension > CERTIFIED_CODIMENSION and problem.method == "elimination"
     if is_large and factors < 3 and (hubs := ideals.linear.leaves.hubs(model.graph)):
         lifting = ideals.linear.leaves.Lifting(problem, hubs)
-        return partial(lifting.generators, choose(lifting.core))
+        # Lifting beats linear algebra in low degrees only if the core has no equation.
+        if (of_core := choose(lifting.core)) is None or not is_low:
+            return partial(lifting.generators, of_core)
+    if is_low:
+        return _interpolated
     if least_codimension > MAX_CODIMENSION:
         raise _beyond_reach(
             problem,
