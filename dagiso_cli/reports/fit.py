@@ -93,12 +93,14 @@ def fit_latex(fit: Fit, top: int | None = None) -> Iterator[str]:
 def _table_latex(table: Tabular) -> Iterator[str]:
     cells = (re.sub(r"\b([rp])\b", r"$\1$", cell) for cell in table.header)
     header = " & ".join(cell[0].upper() + cell[1:] for cell in cells)
+    # The names of effects are sentences, so their table would pass the margin at the usual size.
+    before, after = (r"\noindent{\small\tabcolsep=3pt", "}") if table.header[0] == "effect" else ("", "")
     # A tabular cannot break across pages, so a long list becomes several.
     for start in range(0, len(table.rows), 2 * SCREENFUL):
-        yield from ("", rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\hline")
+        yield from ("", rf"{before}\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\hline")
         yield from (rf"{header} \\", r"\hline")
         yield from (" & ".join(row) + r" \\" for row in table.rows[start : start + 2 * SCREENFUL])
-        yield from (r"\hline", r"\end{tabular}", "")
+        yield from (r"\hline", r"\end{tabular}" + after, "")
 
 
 def _math_latex(text: str) -> str:
