@@ -1,13 +1,15 @@
 """Effects and formulas: against dagitty and DegBoundedIdentifiability, and at real sizes.
 
-    python -m benchmarks.effects [sizes] [dagitty] [degbounded FOLDER]
+    python -m benchmarks.effects [sizes] [dagitty] [degbounded]
 
-`dagitty` needs Rscript with dagitty and jsonlite. FOLDER is a clone of
+`dagitty` needs Rscript with dagitty and jsonlite. For `degbounded`, $DEGBOUNDED names a clone of
 github.com/NilsSturma/DegBoundedIdentifiability, which needs Macaulay2. Times are CPU seconds.
 """
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -176,13 +178,15 @@ def sizes(folder: Path) -> Iterator[Sequence[object]]:
 
 
 def main(words: Sequence[str]) -> None:
-    if "sizes" in words or not words:
+    clone = os.environ.get("DEGBOUNDED", "")
+    words = words or ["sizes", *["dagitty"] * bool(shutil.which("Rscript")), *["degbounded"] * bool(clone)]
+    if "sizes" in words:
         with tempfile.TemporaryDirectory() as folder:
             print_table(["identify, as a whole process", "seconds", "exit"], sizes(Path(folder)))
     if "dagitty" in words:
         print_table(["500 DAGs with latent nodes", "effects"], sorted(against_dagitty().items()))
     if "degbounded" in words:
-        rows = against_degbounded(Path(words[words.index("degbounded") + 1]))
+        rows = against_degbounded(Path(clone))
         print_table(["graphs", "dagiso", "DegBoundedIdentifiability", "least and median ratio"], rows)
 
 

@@ -1,8 +1,8 @@
 """`dagiso saturate` beside GraphicalModels' `gaussianVanishingIdeal`, at its best setting and numbering.
 
-Without SETS it measures them all, which takes about half an hour. The sets named, dense and stalls are read
-from $DAGISO_SHARED/ideals, and the random ones are drawn from the seed. The set `peers` is beside
-Singular and MultigradedImplicitization instead, in CPU seconds.
+Without SETS it measures all but `child`, which takes about half an hour. The sets named, dense, stalls, table
+and child are read from $DAGISO_SHARED/ideals, and the random ones are drawn from the seed. The set `peers` is
+beside Singular and MultigradedImplicitization instead, in CPU seconds.
 """
 
 import json
@@ -89,6 +89,14 @@ def listed(name: str) -> Iterator[Case]:
     for path in SHARED.glob(f"ideals/{name}.tsv"):
         for k, line in enumerate(path.read_text().splitlines()[1:], 1):
             yield Case(str(k), read_graph(line.partition("\t")[0]))
+
+
+def table(_: random.Random) -> Iterator[Case]:
+    """The models of the table of stalls, without the network child."""
+    for path in SHARED.glob("ideals/stalls.tsv"):
+        for k, line in enumerate(path.read_text().splitlines()[1:], 1):
+            if not (text := line.partition("\t")[0]).endswith(".json"):
+                yield Case(str(k), read_graph(text, cyclic=True))
 
 
 def sparse(rng: random.Random) -> Iterator[Case]:
@@ -189,6 +197,8 @@ SETS = {
     "factors": Set(factors),
     "cyclic": Set(cyclic),
     "low": Set(low_degrees),
+    "table": Set(table, 60),
+    "child": Set(lambda rng: (case for case in named(rng) if case.name == "child"), 900),
 }
 
 
@@ -331,7 +341,7 @@ def measure_peers(cases: list[Case], limit: float) -> None:
 def main(
     sets: tuple[str, ...], seed: int, count: int | None, limit: float | None, compared: int | None
 ) -> None:
-    for name in sets or [*SETS, "peers"]:
+    for name in sets or [name for name in [*SETS, "peers"] if name != "child"]:
         if name == "peers":
             measure_peers(list(islice(textbook(), count)), limit or 20)
             continue

@@ -1,7 +1,7 @@
 """`dagiso saturate --undirected` and `--discrete`, in CPU seconds of whole processes, Macaulay2's included.
 
 The set `peers` adds GraphicalModels, Singular and MultigradedImplicitization. The last is measured if
-$MULTIGRADED names its file. It is told the highest degree, and proves nothing beyond that.
+$DAGISO_MULTIGRADED names its file. It is told the highest degree, and proves nothing beyond that.
 """
 
 import json
@@ -137,7 +137,7 @@ def multigraded(graph: Graph, top: int) -> str:
     degrees = ", ".join(f"{{1, {', '.join(map(str, d))}}}" for d in parametrized(graph).grading.values())
     m, images = polynomial_map(graph)
     return (
-        f'needsPackage("MultigradedImplicitization", FileName => {json.dumps(os.environ["MULTIGRADED"])});\n'
+        f'needsPackage("MultigradedImplicitization", FileName => {json.dumps(os.environ["DAGISO_MULTIGRADED"])});\n'
         f"S = QQ[{', '.join(f't{k}' for k in range(m))}]; R = QQ[x_1..x_{len(images)}];\n"
         f"F = map(S, R, {{{', '.join(images)}}}); A = transpose matrix {{{degrees}}};\n"
         f"print(#flatten values componentsOfKernel({top}, F, Grading => A));"
@@ -171,7 +171,7 @@ def measure(name: str, limit: float) -> None:
             m2 = [find_macaulay2(), "--script"]
             cells.append(peer(m2, graphical_models(case.graph), counts.total(), limit))
             cells.append(peer(["Singular", "-q"], singular(case.graph), counts.total(), limit))
-            if "MULTIGRADED" in os.environ:
+            if "DAGISO_MULTIGRADED" in os.environ:
                 cells.append(peer(m2, multigraded(case.graph, max(counts)), counts.total(), limit))
         return cells
 
@@ -185,7 +185,7 @@ def measure(name: str, limit: float) -> None:
 @click.command(help=__doc__)
 @click.argument("sets", nargs=-1, type=click.Choice(list(SETS)))
 @click.option(
-    "--limit", default=20.0, help="CPU seconds for a peer. dagiso has four times as long by the clock."
+    "--limit", default=5.0, help="CPU seconds for a peer. dagiso has four times as long by the clock."
 )
 def main(sets: tuple[str, ...], limit: float) -> None:
     for name in sets or SETS:
