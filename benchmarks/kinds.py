@@ -136,8 +136,9 @@ def multigraded(graph: Graph, top: int) -> str:
     """It is given the finest grading, which it would otherwise ask gfan for."""
     degrees = ", ".join(f"{{1, {', '.join(map(str, d))}}}" for d in parametrized(graph).grading.values())
     m, images = polynomial_map(graph)
+    file = json.dumps(os.environ["DAGISO_MULTIGRADED"])
     return (
-        f'needsPackage("MultigradedImplicitization", FileName => {json.dumps(os.environ["DAGISO_MULTIGRADED"])});\n'
+        f'needsPackage("MultigradedImplicitization", FileName => {file});\n'
         f"S = QQ[{', '.join(f't{k}' for k in range(m))}]; R = QQ[x_1..x_{len(images)}];\n"
         f"F = map(S, R, {{{', '.join(images)}}}); A = transpose matrix {{{degrees}}};\n"
         f"print(#flatten values componentsOfKernel({top}, F, Grading => A));"
