@@ -21,7 +21,7 @@ from dagiso_cli.models.linear.model import LinearModel
 _FIRST_ALLOWANCE = 5000
 _GROWTH = 3
 _KEEPING_UP = 0.9
-_MODULAR_ALLOWANCE = 100_000
+_MODULAR_ALLOWANCE = 20_000
 _LOW_DEGREE = 4
 _MONOMIALS_A_TERM = 50  # Linear algebra on so many takes as long as a Gröbner basis does for each term.
 
@@ -59,16 +59,18 @@ def _searches(problem: Problem) -> Callable[[Problem, _Completion, Budget], Iter
 
 def _of_dag(problem: Problem, completion: _Completion, budget: Budget) -> Iterator[tuple[Generators, int]]:
     """What each search finds, with its allowance, or with 0 if more is soon to come."""
-    eliminated = Generators([], 1)
+    eliminated, keeps_up = Generators([], 1), False
     for turn, allowance in enumerate(_allowances(completion.codimension)):
         if completion.is_out_of_reach:
             for eliminated in _eliminated(problem, allowance, budget):
                 yield eliminated, 0
         conditioned = _run(ideals.linear.conditioning.truncated(problem, allowance), budget)
         yield conditioned, allowance
-        # Elimination seldom ends soon if it has found far fewer generators than the other search.
-        if not turn and len(eliminated.terms) >= _KEEPING_UP * len(conditioned.terms):
-            yield ideals.linear.modular.search(problem, _MODULAR_ALLOWANCE, budget), 0
+        if not turn:
+            # Elimination seldom ends soon if it has found far fewer generators than the other search.
+            keeps_up = len(eliminated.terms) >= _KEEPING_UP * len(conditioned.terms)
+        elif keeps_up:
+            yield ideals.linear.modular.search(problem, _MODULAR_ALLOWANCE * _GROWTH**turn, budget), 0
 
 
 def _of_mixed_graph(
