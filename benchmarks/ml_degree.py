@@ -62,7 +62,7 @@ def _cell(run: Run) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--timeout", type=float, default=60, help="seconds for each run")
+    parser.add_argument("--timeout", type=float, default=10, help="seconds for each run")
     with tempfile.TemporaryDirectory() as folder:
         header = ["Graph", "dagiso", "MLdegree", "scoreEquations"]
         print_table(header, rows(parser.parse_args().timeout, Path(folder)))
