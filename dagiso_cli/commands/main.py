@@ -64,8 +64,12 @@ class _Signalled(BaseException):
     """Unwinds the stack on a signal, so that child processes are ended on the way out."""
 
 
+class _Interrupted(KeyboardInterrupt):
+    """If the plain one passes through `exec`, as in making a dataclass, Python ends by killing itself."""
+
+
 def _unwind(number: int, _: object) -> NoReturn:
-    raise _Signalled(number)
+    raise _Interrupted if number == signal.SIGINT else _Signalled(number)
 
 
 def run(arguments: list[str]) -> int:
@@ -150,7 +154,7 @@ def main() -> NoReturn:
     # The matrices are small: threads in BLAS cost more than they save, and make the last digits vary.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 50, 100)  # Our many small tuples form no cycles.
-    for number in signal.SIGTERM, signal.SIGHUP:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _unwind)
     status = run(sys.argv[1:])

@@ -92,5 +92,5 @@ def test_a_hidden_name_may_hold_a_comma(command):
 
 def test_a_partial_ideal_gives_a_dimension_only_where_it_is_proved():
     assert vanishing_ideal(ONE_FACTOR, hidden="5", max_degree=1).dimension == 8
-    assert vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], max_degree=2).dimension is None
+    assert vanishing_ideal(TWO_FACTORS, hidden=["6", "7"], max_degree=2).dimension == 14  # 5 + 2·5 − 1
     assert vanishing_ideal(chain(300), hidden="2", max_degree=1).dimension is None
